@@ -1,0 +1,207 @@
+//! Times each kernel at the shapes that training uses. `XGCN_DEVICE` chooses the adapter.
+//! Products report floating-point operations as their elements.
+
+use std::cell::LazyCell;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use xgcn_gpu::gpu::{Array, Matrix, Program, Table};
+use xgcn_gpu::graph::{Graph, SyntheticGraph};
+use xgcn_gpu::ops::{self, Activation, Batch, Clock, Matmul, Query, RankedLists, Triple};
+use xgcn_gpu::{Gpu, GpuOptions};
+
+const NODES: usize = 500_000;
+const ENTRIES: usize = 10_000_000;
+const DIM: usize = 64;
+/// The rows of a `fast` batch.
+const ROWS: usize = 2560;
+
+static GPU: LazyLock<Gpu> = LazyLock::new(|| {
+    Gpu::open(&GpuOptions { device: std::env::var("XGCN_DEVICE").ok(), ..Default::default() })
+        .unwrap()
+});
+static GRAPH: LazyLock<Graph> = LazyLock::new(|| {
+    SyntheticGraph { nodes: NODES, edges: ENTRIES / 2, directed: false, seed: 0 }
+        .generate()
+        .unwrap()
+});
+
+fn table(rows: usize, cols: usize) -> Table {
+    let table = Table::zeros(&GPU, rows, cols);
+    Program::of(&GPU, |program| ops::noise(program, rows as u32, 0.3, &table)).run().unwrap();
+    table
+}
+
+fn matrix(rows: usize, cols: usize) -> Matrix {
+    table(rows, cols).chunks()[0].clone()
+}
+
+/// `record` runs only if the benchmark is selected.
+fn time(
+    criterion: &mut Criterion,
+    family: &str,
+    name: &str,
+    elements: usize,
+    record: impl FnOnce(&mut Program),
+) {
+    let program = LazyCell::new(|| {
+        let program = Program::of(&GPU, record);
+        program.run().and_then(|()| GPU.finish()).unwrap();
+        program
+    });
+    let mut group = criterion.benchmark_group(family);
+    group.throughput(Throughput::Elements(elements as u64)).sampling_mode(SamplingMode::Flat);
+    group.bench_function(name, |bencher| {
+        let program = &*program;
+        bencher.iter_custom(|repeats| {
+            let started = Instant::now();
+            program.repeat(repeats as usize).and_then(|()| GPU.finish()).unwrap();
+            started.elapsed()
+        });
+    });
+}
+
+fn products(c: &mut Criterion) {
+    for (rows, inputs, outputs) in
+        [(ROWS, 66, 256), (ROWS, 256, 256), (ROWS, 256, DIM), (4096, 1024, 1024)]
+    {
+        let (shape, flops) = (format!("{rows}x{inputs}x{outputs}"), 2 * rows * inputs * outputs);
+        let operands = || (matrix(rows, inputs), matrix(inputs, outputs), matrix(rows, outputs));
+        time(c, "matmul", &format!("plain {shape}"), flops, |program| {
+            let (x, weights, y) = operands();
+            Matmul::a_b(&x, &weights).record(program, &y);
+        });
+        time(c, "matmul", &format!("forward {shape}"), flops, |program| {
+            let (x, weights, y) = operands();
+            Matmul::a_b(&x, &weights)
+                .bias(&matrix(1, outputs))
+                .activation(Activation::Tanh)
+                .record(program, &y);
+        });
+        time(c, "matmul", &format!("d_input {shape}"), flops, |program| {
+            let (x, weights, d_y) = operands();
+            Matmul::a_bt(&d_y, &weights)
+                .slope(Activation::Tanh, &x)
+                .record(program, &matrix(rows, inputs));
+        });
+        time(c, "matmul", &format!("d_weights {shape}"), flops, |program| {
+            let (x, _, d_y) = operands();
+            Matmul::at_b(&x, &d_y).with_column_sums().record(program, &matrix(inputs + 1, outputs));
+        });
+    }
+}
+
+fn whole_tables(c: &mut Criterion) {
+    time(c, "table", "spmm", 2 * ENTRIES * DIM, |program| {
+        let sparse = ops::SparseMatrix::upload(&GPU, GRAPH.outward(), NODES, DIM, |_, _| 0.05);
+        ops::spmm(program, &sparse, &table(NODES, DIM), None, &table(NODES, DIM));
+    });
+    time(c, "table", "normalise", NODES * DIM, |program| {
+        ops::normalise(program, &table(NODES, DIM), &table(NODES, DIM))
+    });
+    time(c, "table", "whiten", NODES * DIM, |program| {
+        ops::whiten(program, &table(NODES, DIM), &table(NODES, DIM))
+    });
+    time(c, "table", "copy", NODES * DIM, |program| {
+        ops::copy_table(program, &table(NODES, DIM), &table(NODES, DIM))
+    });
+    time(c, "table", "noise", NODES * DIM, |program| {
+        ops::noise(program, 0, 1.0, &table(NODES, DIM))
+    });
+}
+
+fn batches(c: &mut Criterion) {
+    let sampled = |program: &mut Program| {
+        let batch = Batch::new(&GPU, 1024, 512);
+        ops::EdgeSampler::upload(&GPU, GRAPH.outward(), 0..NODES).sample(
+            program,
+            0,
+            &Clock::new(&GPU),
+            &batch,
+        );
+        batch.nodes
+    };
+    time(c, "batch", "sample", ROWS, |program| drop(sampled(program)));
+    time(c, "batch", "sample and gather", ROWS * DIM, |program| {
+        let nodes = sampled(program);
+        ops::gather(program, &table(NODES, DIM), &nodes, &matrix(ROWS, DIM));
+    });
+    for (name, backward) in [("gate", false), ("gate backward", true)] {
+        time(c, "batch", name, ROWS * DIM, |program| {
+            let [x, logits, out, d_x, d_logits] =
+                &[DIM, 1, DIM, DIM, 1].map(|cols| matrix(ROWS, cols));
+            let values = ops::Gate { x, logits, out };
+            match backward {
+                false => ops::gate(program, &values, Some(d_x)),
+                true => ops::gate_backward(
+                    program,
+                    &values,
+                    &ops::Gate { x: d_x, logits: d_logits, out },
+                ),
+            }
+        });
+    }
+    for (name, edges, negatives) in [("bpr", 4096, 4096), ("softmax", 1024, 512)] {
+        time(c, "batch", name, edges, |program| {
+            let [[source, positive, negative], gradients] =
+                &[(); 2].map(|()| [edges, edges, negatives].map(|rows| matrix(rows, DIM)));
+            let into =
+                Triple { source: &gradients[0], positive: &gradients[1], negative: &gradients[2] };
+            let loss = if name == "bpr" { ops::bpr } else { ops::shared_softmax };
+            loss(
+                program,
+                &Triple { source, positive, negative },
+                &into,
+                &Array::zeros(&GPU, edges),
+            );
+        });
+    }
+    time(c, "batch", "adam", 1024 * 1024, |program| {
+        let [value, gradient] = &[(); 2].map(|()| matrix(1024, 1024));
+        let ([first, second], clock) =
+            (&[(); 2].map(|()| Matrix::zeros(&GPU, 1024, 1024)), Clock::new(&GPU));
+        ops::adam(program, &ops::AdamState { value, gradient, first, second }, 1e-3, &clock);
+        ops::end_step(program, &Array::zeros(&GPU, 4096), &clock);
+    });
+}
+
+fn ranking(c: &mut Criterion) {
+    let (sources, targets) = (1024, 50_000);
+    let query = || {
+        Query::upload(
+            &GPU,
+            sources,
+            &(0..sources).map(|node| (node as u32, GRAPH.outward().row(node))).collect::<Vec<_>>(),
+        )
+    };
+    time(c, "ranking", "top-100", 2 * sources * targets * DIM, |program| {
+        let (vectors, table) = (matrix(sources, DIM), table(targets, DIM));
+        let top_k = ops::TopK {
+            query: &query(),
+            vectors: &vectors,
+            targets: &table,
+            candidates: 0..targets,
+            seed: 0,
+        };
+        top_k.record(program, &RankedLists::new(&GPU, sources, 100));
+    });
+    time(c, "ranking", "metrics", sources, |program| {
+        let lists = RankedLists::new(&GPU, sources, 100);
+        lists.write(&vec![(0..100).map(|target| (target, 0.0)).collect(); sources]);
+        ops::ranking_metrics(
+            program,
+            &lists,
+            &query(),
+            &Array::upload(&GPU, &[20, 50, 100]),
+            &matrix(1, 12),
+        );
+    });
+}
+
+criterion_group! {
+    name = kernels;
+    config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
+    targets = products, whole_tables, batches, ranking
+}
+criterion_main!(kernels);

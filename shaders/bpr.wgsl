@@ -1,0 +1,25 @@
+// The BPR loss softplus(source . negative - source . positive) and its gradients, times p.weight.
+#include "common/rows"
+
+fn run_row(row: u32, lane: u32, live: bool) {
+    var products = vec4f();
+    for (var quad = lane; quad < p.quads; quad += LANES) {
+        products += source_get(row, quad) * (negative_get(row, quad) - positive_get(row, quad));
+    }
+    let margin = row_sum(total(products));
+    if !live {
+        return;
+    }
+    if lane == 0u {
+        // Unlike max, this form passes a NaN on, so that divergence shows in the loss.
+        let softplus = 0.5 * (margin + abs(margin)) + log(1.0 + safe_exp(vec4f(-abs(margin))).x);
+        losses_set(row, p.weight * softplus);
+    }
+    let slope = p.weight * sigmoid(vec4f(margin)).x;
+    for (var quad = lane; quad < p.quads; quad += LANES) {
+        let pull = slope * source_get(row, quad);
+        d_source_set(row, quad, slope * (negative_get(row, quad) - positive_get(row, quad)));
+        d_positive_set(row, quad, -pull);
+        d_negative_set(row, quad, pull);
+    }
+}

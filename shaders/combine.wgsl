@@ -1,0 +1,14 @@
+// out = a_scale * a + b_scale * b. Without operands it clears. With BROADCAST, b is one row.
+
+fn run(item: u32) {
+    let row = item / p.quads;
+    let quad = item % p.quads;
+    var value = vec4f();
+#if has.a
+    value = p.a_scale * a_get(row, quad);
+#endif
+#if has.b
+    value += p.b_scale * b_get({{ "0u" if BROADCAST else "row" }}, quad);
+#endif
+    out_set(row, quad, value);
+}

@@ -1,0 +1,81 @@
+// What every kernel starts with: its numbers as `p`, its bindings, an accessor for each operand,
+// and the entry point. src/gpu/kernel.rs supplies the description.
+
+struct Numbers {
+#for name, type in kernel.numbers
+    {{ name }}: {{ type }},
+#endfor
+}
+@group(0) @binding(0) var<uniform> p: Numbers;
+
+// Lavapipe pays for each scalar that it loads, whatever its size, so it loads 64 bits at a time.
+#set packed = {"vec4f": "vec2<u64>", "vec2u": "u64"} if PACKED else {}
+#if PACKED
+fn unpack_vec2u(bits: u64) -> vec2u {
+    return vec2u(u32(bits), u32(bits >> 32u));
+}
+
+fn pack_vec2u(words: vec2u) -> u64 {
+    return u64(words.x) | (u64(words.y) << 32u);
+}
+
+fn unpack_vec4f(bits: vec2<u64>) -> vec4f {
+    return bitcast<vec4f>(vec4u(unpack_vec2u(bits.x), unpack_vec2u(bits.y)));
+}
+
+fn pack_vec4f(quad: vec4f) -> vec2<u64> {
+    let words = bitcast<vec4u>(quad);
+    return vec2(pack_vec2u(words.xy), pack_vec2u(words.zw));
+}
+#endif
+
+#for binding in kernel.bindings
+@group(0) @binding({{ loop.index }})
+var<storage, {{ "read_write" if binding.writable else "read" }}>
+    buffer{{ loop.index0 }}: array<{{ packed[binding.element] or binding.element }}>;
+#endfor
+
+#for operand in kernel.operands
+#set name = operand.name
+#set type = kernel.bindings[operand.binding].element
+#set place = "row: u32, quad: u32" if operand.matrix else "index: u32"
+#set offset = "row * p." ~ name ~ "_stride + quad" if operand.matrix else "index"
+#set slot = "buffer" ~ operand.binding ~ "[p." ~ name ~ "_start + " ~ offset ~ "]"
+#if type == "atomic<u32>"
+fn {{ name }}_add({{ place }}, value: u32) -> u32 {
+    return atomicAdd(&{{ slot }}, value);
+}
+
+fn {{ name }}_swap({{ place }}, value: u32) -> u32 {
+    return atomicExchange(&{{ slot }}, value);
+}
+#else
+fn {{ name }}_get({{ place }}) -> {{ type }} {
+    return {{ "unpack_" ~ type if type in packed else "" }}({{ slot }});
+}
+#if operand.writable
+
+fn {{ name }}_set({{ place }}, value: {{ type }}) {
+    {{ slot }} = {{ "pack_" ~ type if type in packed else "" }}(value);
+}
+#endif
+#endif
+#endfor
+
+#include "common/math"
+#include kernel.shader
+
+@compute @workgroup_size({{ THREADS }})
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+    let group = id.y * {{ GRID_WIDTH }}u + id.x;
+#if FLAT
+    let item = group * {{ THREADS }}u + thread;
+    if item < p.items {
+        run(item);
+    }
+#else
+    if group < p.groups {
+        run(group, thread);
+    }
+#endif
+}

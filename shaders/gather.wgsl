@@ -1,0 +1,11 @@
+// out[row] = the table's row nodes[row], for the nodes that lie in this chunk of the table.
+
+fn run(item: u32) {
+    let row = item / p.quads;
+    let quad = item % p.quads;
+    // Nodes below the chunk wrap round to large numbers.
+    let local = nodes_get(row) - p.first_row;
+    if local < p.chunk_rows {
+        out_set(row, quad, chunk_get(local, quad));
+    }
+}

@@ -1,0 +1,46 @@
+// out = activation(scale * a b + bias) * slope(activated) + addend_scale * addend
+// Each part of the k range writes a block of p.part_rows rows of its own.
+#include PRODUCT
+
+fn emit(part: u32, row: u32, quad: u32, sums: vec4f) {
+    if row >= p.m {
+        return;
+    }
+    var value = sums;
+#if SCALED
+    value *= p.scale;
+#endif
+#if has.bias
+    value += bias_get(0u, quad);
+#endif
+#if has.activated
+    let output = activated_get(row, quad);
+#if ACTIVATION == "tanh"
+    value *= 1.0 - output * output;
+#elif ACTIVATION == "relu"
+    value = select(vec4f(), value, output > vec4f());
+#endif
+#elif ACTIVATION == "tanh"
+    value = safe_tanh(value);
+#elif ACTIVATION == "relu"
+    value = max(value, vec4f());
+#endif
+#if has.addend
+    value += p.addend_scale * addend_get(row, quad);
+#endif
+#if RAGGED
+    value = select(vec4f(), value, inside(quad, p.n));
+#endif
+    out_set(part * p.part_rows + row, quad, value);
+}
+
+#if COLUMN_SUMS
+// The gradient of a bias, which is stored as the row after its weights.
+fn emit_column_sums(part: u32, quad: u32, sums: vec4f) {
+    var value = sums;
+#if has.addend
+    value += p.addend_scale * addend_get(p.m, quad);
+#endif
+    out_set(part * p.part_rows + p.m, quad, value);
+}
+#endif

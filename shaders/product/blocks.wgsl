@@ -1,0 +1,56 @@
+// The operands of an m x k by k x n product, as 4 x 4 blocks, whichever way they are stored.
+// Indices past an edge are clamped; the steps past k then meet a zero in one operand.
+
+// Column i holds row 4 * row_quad + i, at steps 4 * step_quad and the three after.
+fn a_block(row_quad: u32, step_quad: u32) -> mat4x4f {
+#if A_TRANSPOSED
+    let quad = min(row_quad, (p.m - 1u) / 4u);
+    let steps = min(4u * step_quad + vec4u(0u, 1u, 2u, 3u), vec4u(p.k - 1u));
+    return transpose(mat4x4f(
+        a_get(steps.x, quad), a_get(steps.y, quad), a_get(steps.z, quad), a_get(steps.w, quad)));
+#else
+    let rows = min(4u * row_quad + vec4u(0u, 1u, 2u, 3u), vec4u(p.m - 1u));
+    return mat4x4f(
+        a_get(rows.x, step_quad), a_get(rows.y, step_quad),
+        a_get(rows.z, step_quad), a_get(rows.w, step_quad));
+#endif
+}
+
+// Column j holds step 4 * step_quad + j, at columns 4 * col_quad and the three after.
+fn b_block(step_quad: u32, col_quad: u32) -> mat4x4f {
+#if B_TRANSPOSED
+    let cols = min(4u * col_quad + vec4u(0u, 1u, 2u, 3u), vec4u(p.n - 1u));
+    return transpose(mat4x4f(
+        b_get(cols.x, step_quad), b_get(cols.y, step_quad),
+        b_get(cols.z, step_quad), b_get(cols.w, step_quad)));
+#else
+    let quad = min(col_quad, (p.n - 1u) / 4u);
+    let steps = min(4u * step_quad + vec4u(0u, 1u, 2u, 3u), vec4u(p.k - 1u));
+#if A_TRANSPOSED
+    // Neither operand has padding along k.
+    let live = vec4f(inside(step_quad, p.k));
+    return mat4x4f(
+        b_get(steps.x, quad) * live.x, b_get(steps.y, quad) * live.y,
+        b_get(steps.z, quad) * live.z, b_get(steps.w, quad) * live.w);
+#else
+    return mat4x4f(
+        b_get(steps.x, quad), b_get(steps.y, quad), b_get(steps.z, quad), b_get(steps.w, quad));
+#endif
+#endif
+}
+
+// What one workgroup covers: a tile of the result, and one part of the k range.
+struct Tile {
+    row: u32,
+    col: u32,
+    part: u32,
+    first_step: u32,
+    end_step: u32,
+}
+
+fn tile_of(group: u32) -> Tile {
+    let part = group / (p.col_tiles * p.row_tiles);
+    let first = part * p.part_quads;
+    let end = min(first + p.part_quads, (p.k + 3u) / 4u);
+    return Tile(group / p.col_tiles % p.row_tiles, group % p.col_tiles, part, first, end);
+}

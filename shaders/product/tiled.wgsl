@@ -1,0 +1,83 @@
+// The dense product for real GPUs. A workgroup of DOWN x ACROSS threads stages STAGED_STEPS quads
+// of steps from both operands in workgroup memory; each thread keeps ROW_QUADS x COL_QUADS blocks
+// of 4 x 4 sums in registers. A thread's blocks are strided, so that neighbouring threads touch
+// neighbouring quads.
+//
+// The including shader defines `emit(part, row, quad, sums)`, and `emit_column_sums`.
+#include "product/blocks"
+
+const TILE_ROW_QUADS = {{ DOWN * ROW_QUADS }}u;
+const TILE_COL_QUADS = {{ ACROSS * COL_QUADS }}u;
+const STAGED_STEPS = {{ STAGED_STEPS }}u;
+
+// Both are indexed by step, then by quad.
+var<workgroup> a_staged: array<vec4f, 4u * STAGED_STEPS * TILE_ROW_QUADS>;
+var<workgroup> b_staged: array<vec4f, 4u * STAGED_STEPS * TILE_COL_QUADS>;
+
+fn stage_operands(tile: Tile, stage: u32, thread: u32) {
+#for name, quads, along_k in [("a", "TILE_ROW_QUADS", not A_TRANSPOSED), ("b", "TILE_COL_QUADS", B_TRANSPOSED)]
+    for (var index = thread; index < STAGED_STEPS * {{ quads }}; index += {{ THREADS }}u) {
+        // Neighbouring threads load neighbouring addresses.
+        let step = index {{ "% STAGED_STEPS" if along_k else "/ " ~ quads }};
+        let quad = index {{ "/ STAGED_STEPS" if along_k else "% " ~ quads }};
+        var block = mat4x4f();
+        if stage + step < tile.end_step {
+#if name == "a"
+            block = transpose(a_block(tile.row * TILE_ROW_QUADS + quad, stage + step));
+#else
+            block = b_block(stage + step, tile.col * TILE_COL_QUADS + quad);
+#endif
+        }
+#for j in range(4)
+        {{ name }}_staged[(4u * step + {{ j }}u) * {{ quads }} + quad] = block[{{ j }}];
+#endfor
+    }
+#endfor
+}
+
+fn run(group: u32, thread: u32) {
+    let tile = tile_of(group);
+    let down = thread / {{ ACROSS }}u;
+    let across = thread % {{ ACROSS }}u;
+#for c in range(COL_QUADS)
+    var column_sums{{ c }} = vec4f();
+#for row in range(4 * ROW_QUADS)
+    var sums{{ row }}_{{ c }} = vec4f();
+#endfor
+#endfor
+
+    for (var stage = tile.first_step; stage < tile.end_step; stage += STAGED_STEPS) {
+        stage_operands(tile, stage, thread);
+        workgroupBarrier();
+        for (var step = 0u; step < 4u * STAGED_STEPS; step++) {
+#for r in range(ROW_QUADS)
+            let a{{ r }} = a_staged[step * TILE_ROW_QUADS + down + {{ r * DOWN }}u];
+#endfor
+#for c in range(COL_QUADS)
+            let b{{ c }} = b_staged[step * TILE_COL_QUADS + across + {{ c * ACROSS }}u];
+#if COLUMN_SUMS
+            column_sums{{ c }} += b{{ c }};
+#endif
+#for row in range(4 * ROW_QUADS)
+            sums{{ row }}_{{ c }} = fma(vec4f(a{{ row // 4 }}[{{ row % 4 }}]), b{{ c }}, sums{{ row }}_{{ c }});
+#endfor
+#endfor
+        }
+        workgroupBarrier();
+    }
+
+    let first_row = 4u * (tile.row * TILE_ROW_QUADS + down);
+#for c in range(COL_QUADS)
+    let quad{{ c }} = tile.col * TILE_COL_QUADS + across + {{ c * ACROSS }}u;
+    if 4u * quad{{ c }} < p.n {
+#for row in range(4 * ROW_QUADS)
+        emit(tile.part, first_row + {{ row // 4 * 4 * DOWN + row % 4 }}u, quad{{ c }}, sums{{ row }}_{{ c }});
+#endfor
+#if COLUMN_SUMS
+        if first_row == 0u {
+            emit_column_sums(tile.part, quad{{ c }}, column_sums{{ c }});
+        }
+#endif
+    }
+#endfor
+}

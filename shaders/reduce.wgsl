@@ -1,0 +1,16 @@
+// out[row] = scale * the sum of x[row], x[row + rows], x[row + 2 * rows] and so on, in that order,
+// plus addend_scale * addend[row].
+
+fn run(item: u32) {
+    let row = item / p.quads;
+    let quad = item % p.quads;
+    var sum = vec4f();
+    for (var at = row; at < p.x_rows; at += p.rows) {
+        sum += x_get(at, quad);
+    }
+    sum *= p.scale;
+#if has.addend
+    sum += p.addend_scale * addend_get(row, quad);
+#endif
+    out_set(row, quad, sum);
+}

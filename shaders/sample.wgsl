@@ -1,0 +1,15 @@
+// Draws a batch into nodes = [sources, targets, negatives], from the seed and the step alone.
+// Each chunk of edges owns a share of the 32-bit tickets, in proportion to its length.
+#include "common/hash"
+
+fn run(item: u32) {
+    let bits = hash(vec4u(p.seed, 0x73616d70u, step_get(0u), item));
+    if item < p.batch && bits.x >= p.first_ticket && bits.x <= p.last_ticket {
+        let edge = edges_get(bits.y % p.edges);
+        nodes_set(item, edge.x);
+        nodes_set(p.batch + item, edge.y);
+    }
+    if item < p.negatives {
+        nodes_set(2u * p.batch + item, p.first_target + bits.z % p.targets);
+    }
+}

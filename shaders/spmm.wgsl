@@ -1,0 +1,27 @@
+// out[row] = base_scale * base[row] + the sum of weight * x[column] over one segment of entries.
+// Segments are short and sorted by length, so neighbouring threads finish together. A segment
+// is shared by p.lanes threads, each of which owns QUADS quads of the row.
+
+fn run(item: u32) {
+    let index = item / p.lanes;
+    let first_quad = item % p.lanes * {{ QUADS }}u;
+    let segment = segments_get(index);
+    let row = segment.x;
+    let end = segments_get(index + 1u).y;
+#for q in range(QUADS)
+    var sums{{ q }} = vec4f();
+#endfor
+    for (var at = segment.y; at < end; at++) {
+        let entry = entries_get(at);
+        let weight = vec4f(bitcast<f32>(entry.y));
+#for q in range(QUADS)
+        sums{{ q }} = fma(weight, x_get(entry.x, first_quad + {{ q }}u), sums{{ q }});
+#endfor
+    }
+#for q in range(QUADS)
+#if has.base
+    sums{{ q }} += p.base_scale * base_get(row, first_quad + {{ q }}u);
+#endif
+    out_set(row, first_quad + {{ q }}u, sums{{ q }});
+#endfor
+}

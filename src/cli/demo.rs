@@ -1,0 +1,51 @@
+//! `xgcn-gpu demo`
+
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use xgcn_gpu::{Dataset, EdgeList, Recipe};
+
+use super::options::{Device, describe};
+use super::print::{Printer, notice, table};
+use super::train;
+
+const GRAPH: &[u8] = include_bytes!("../../assets/demo.txt.gz");
+
+#[derive(Args)]
+pub struct Demo {
+    #[command(flatten)]
+    device: Device,
+}
+
+impl Demo {
+    pub fn run(self, printer: Printer) -> Result<()> {
+        let (started, gpu) = (Instant::now(), self.device.open(false)?);
+        let edges = EdgeList::read_from(GRAPH, "the demo graph", &Default::default())?;
+        notice!("A synthetic social graph: {}", describe(&edges.summary));
+        // A graph this small needs less than the default network, and a CPU may be all there is.
+        let mut recipe = Recipe::default();
+        (recipe.hidden, recipe.batch, recipe.negatives, recipe.epochs) = (64, 256, 128, 12);
+        let data = Dataset::new(edges.ids, edges.graph, None, None, recipe.seed);
+        let run = train::with_progress(&gpu, data, &recipe)?;
+
+        let (mut summary, text) = train::summary(&gpu, &run, started);
+        let mut rows = vec![["source", "target", "rank", "score"].map(String::from).to_vec()];
+        let mut listed = Vec::new();
+        run.recommend(&gpu, &[0, 700, 1400], 3, |row| {
+            rows.push(vec![
+                row.source.into(),
+                row.target.into(),
+                row.rank.to_string(),
+                format!("{:.2}", row.score),
+            ]);
+            listed.push(json!(row));
+            anyhow::Ok(())
+        })?;
+        summary["recommendations"] = listed.into();
+        printer.result(summary, format!("{text}\n{}", table(&rows, 2)))?;
+        notice!("\nNext, with your own edge list:\n  xgcn-gpu train EDGES --out RUN");
+        Ok(())
+    }
+}

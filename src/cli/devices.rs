@@ -1,0 +1,28 @@
+//! `xgcn-gpu devices`
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use serde_json::json;
+
+use super::print::Printer;
+
+pub fn run(printer: Printer) -> Result<()> {
+    let adapters = xgcn_gpu::adapters();
+    if adapters.is_empty() {
+        return Err(xgcn_gpu::Error::no_adapter().into());
+    }
+    let described = adapters.iter().enumerate().map(|(index, info)| {
+        format!(
+            "{index}: {}{}\n   {}, {}, {}\n   {} per binding, {} of workgroup memory\n   features: {}\n",
+            info.name,
+            if index == 0 { "  (chosen by default)" } else { "" },
+            info.kind,
+            info.backend,
+            info.driver,
+            ByteSize(info.max_binding_bytes),
+            ByteSize(info.max_workgroup_bytes.into()),
+            info.features.join(", "),
+        )
+    });
+    printer.result(json!({ "devices": adapters, "default": 0 }), described.collect::<String>())
+}

@@ -1,0 +1,44 @@
+//! `xgcn-gpu export`
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use xgcn_gpu::{Kind, Run};
+
+use super::print::Printer;
+
+#[derive(Args)]
+pub struct Export {
+    /// A run folder
+    run: PathBuf,
+    /// The file to write; its ids go to FILE.ids.txt
+    #[arg(long, value_name = "FILE.npy")]
+    out: PathBuf,
+    /// Replace existing files
+    #[arg(long)]
+    force: bool,
+}
+
+impl Export {
+    pub fn run(self, printer: Printer) -> Result<()> {
+        let run = Run::load(&self.run)?;
+        let files = run.export(&self.out, self.force)?;
+        let (rows, dim, first_target) =
+            (run.graph.nodes(), run.embeddings.dim, run.graph.targets().start);
+        let mut text = format!("{rows} rows of {dim} numbers\n");
+        if run.graph.kind() == Kind::Bipartite {
+            text += &format!("the first {first_target} rows are sources, the others targets\n");
+        }
+        text.extend(files.iter().map(|(path, holds)| format!("{}: {holds}\n", path.display())));
+        let files: Vec<_> = files
+            .iter()
+            .map(|(path, holds)| json!({ "path": path.to_string_lossy(), "holds": holds }))
+            .collect();
+        printer.result(
+            json!({ "rows": rows, "dim": dim, "first_target": first_target, "files": files }),
+            text,
+        )
+    }
+}

@@ -1,0 +1,130 @@
+//! Options that several commands share, and the notices that go with them.
+
+use std::path::Path;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use indicatif::HumanCount;
+use xgcn_gpu::{
+    EdgeList, Format, Gpu, GpuOptions, Graph, HeldOut, Ids, Kind, ReadOptions, ReadSummary,
+};
+
+use super::print::notice;
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Input")]
+pub struct Input {
+    /// Links have a direction
+    #[arg(long, group = "kind")]
+    directed: bool,
+    /// A link goes both ways, however it is written
+    #[arg(long, group = "kind")]
+    undirected: bool,
+    /// Source and target ids are separate sets, such as users and items
+    #[arg(long, group = "kind")]
+    bipartite: bool,
+    /// How lines are laid out, where the file leaves it open
+    #[arg(long)]
+    format: Option<Layout>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Layout {
+    /// One edge a line; further columns are ignored
+    Edges,
+    /// `source target target ...`
+    Adjacency,
+}
+
+impl Input {
+    pub fn options(&self) -> ReadOptions {
+        let flags = [
+            (self.directed, Kind::Directed),
+            (self.undirected, Kind::Undirected),
+            (self.bipartite, Kind::Bipartite),
+        ];
+        let mut options = ReadOptions::default();
+        options.kind = flags.into_iter().find_map(|(given, kind)| given.then_some(kind));
+        options.format = self.format.map(|layout| match layout {
+            Layout::Edges => Format::Edges,
+            Layout::Adjacency => Format::Adjacency,
+        });
+        options
+    }
+
+    pub fn read_graph(&self, path: &Path) -> Result<EdgeList> {
+        let edges = EdgeList::read(path, &self.options())?;
+        notice!("{}", describe(&edges.summary));
+        Ok(edges)
+    }
+
+    pub fn read_held_out(&self, path: &Path, ids: &Ids, graph: &Graph) -> Result<HeldOut> {
+        let (held_out, notes) = xgcn_gpu::read_held_out(path, &self.options(), ids, graph)?;
+        for (count, what) in [
+            (notes.unknown_sources, "have a source that is not in the graph, and are left out"),
+            (notes.unknown_targets, "have a target that is not in the graph, and count as misses"),
+            (
+                notes.already_known,
+                "are known links, which are never recommended, and count as misses",
+            ),
+        ] {
+            if count > 0 {
+                notice!("warning: {}: {count} of {} edges {what}", path.display(), notes.pairs);
+            }
+        }
+        Ok(held_out)
+    }
+}
+
+pub fn describe(summary: &ReadSummary) -> String {
+    let ReadSummary { kind, kind_reason, .. } = summary;
+    let [nodes, edges] = [summary.nodes, summary.edges].map(|count| HumanCount(count as u64));
+    let others = [Kind::Directed, Kind::Undirected, Kind::Bipartite]
+        .into_iter()
+        .filter(|other| other != kind);
+    let flags = others.map(|other| format!("--{other}")).collect::<Vec<_>>().join(" or ");
+    let mut text =
+        format!("{nodes} nodes, {edges} edges, {kind} ({kind_reason}; {flags} changes this)");
+    let dropped: Vec<_> = [
+        (usize::from(summary.header), "header row"),
+        (summary.unused_columns, "unused column"),
+        (summary.self_loops, "self-loop"),
+        (summary.duplicates, "duplicate"),
+    ]
+    .into_iter()
+    .filter(|&(count, _)| count > 0)
+    .map(|(count, what)| {
+        format!("{} {what}{}", HumanCount(count as u64), if count == 1 { "" } else { "s" })
+    })
+    .collect();
+    if !dropped.is_empty() {
+        text += &format!("\ndropped: {}", dropped.join(", "));
+    }
+    text
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Device")]
+pub struct Device {
+    /// An adapter's number in `xgcn-gpu devices`, or part of its name [default: the best]
+    #[arg(long, env = "XGCN_DEVICE")]
+    device: Option<String>,
+}
+
+impl Device {
+    pub fn open(&self, profile: bool) -> Result<Gpu> {
+        let gpu =
+            Gpu::open(&GpuOptions { device: self.device.clone(), profile, ..Default::default() })?;
+        let info = gpu.info();
+        notice!("device: {} ({}, {})", info.name, info.backend, info.driver);
+        if info.is_software() {
+            notice!("note: this is a software adapter, so the work runs on the CPU");
+        }
+        if info.lavapipe_version().is_some_and(|version| version < 25) {
+            notice!(
+                "note: Mesa 25 or newer is many times faster than this driver; `make setup` looks for it"
+            );
+        }
+        Ok(gpu)
+    }
+}

@@ -1,0 +1,54 @@
+//! Results go to standard output, notices to standard error.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use serde::Serialize;
+
+/// Like `eprintln!`, but a closed standard error is no reason to stop.
+macro_rules! notice {
+    ($($arguments:tt)*) => {{
+        use std::io::Write as _;
+        let _ = writeln!(std::io::stderr(), $($arguments)*);
+    }};
+}
+pub(crate) use notice;
+
+#[derive(Clone, Copy)]
+pub struct Printer {
+    pub json: bool,
+}
+
+impl Printer {
+    pub fn result(self, json: impl Serialize, text: impl AsRef<str>) -> anyhow::Result<()> {
+        let text = match self.json {
+            true => serde_json::to_string(&json)?,
+            false => text.as_ref().trim_end().to_owned(),
+        };
+        Ok(writeln!(io::stdout(), "{text}")?)
+    }
+}
+
+/// The user's text as one word of a command that is safe to paste into a shell.
+pub fn shell_word(text: &str) -> String {
+    shlex::try_quote(text).map_or_else(|_| "ID".to_owned(), Into::into)
+}
+
+pub fn shell_path(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    shell_word(&if text.starts_with('-') { format!("./{text}") } else { text.into_owned() })
+}
+
+/// Rows with their columns aligned: the first `text_columns` to the left, the others to the right.
+pub fn table(rows: &[Vec<String>], text_columns: usize) -> String {
+    let width =
+        |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().enumerate().map(|(column, cell)| match column < text_columns {
+            true => format!("{cell:<0$}", width(column)),
+            false => format!("{cell:>0$}", width(column)),
+        });
+        format!("{}\n", cells.collect::<Vec<_>>().join("  ").trim_end())
+    };
+    rows.iter().map(line).collect()
+}

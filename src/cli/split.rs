@@ -1,0 +1,73 @@
+//! `xgcn-gpu split`
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::Args;
+use serde_json::json;
+use xgcn_gpu::EdgeList;
+use xgcn_gpu::io::{OutputFolder, write_edges};
+
+use super::options::Input;
+use super::print::{Printer, notice, shell_path};
+
+const FILES: &[&str] = &["train.txt", "valid.txt", "test.txt"];
+
+#[derive(Args)]
+pub struct Split {
+    /// The edge list, or - for standard input
+    edges: PathBuf,
+    /// Validation edges to hold out [default: as `train` would]
+    #[arg(long, value_name = "N")]
+    valid: Option<usize>,
+    /// Test edges to hold out [default: as `train` would]
+    #[arg(long, value_name = "N")]
+    test: Option<usize>,
+    /// Seed of the choice
+    #[arg(long, default_value_t = 0)]
+    seed: u32,
+    /// The folder for train.txt, valid.txt and test.txt
+    #[arg(long, value_name = "DIR")]
+    out: PathBuf,
+    /// Replace an earlier split
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Split {
+    pub fn run(self, printer: Printer) -> Result<()> {
+        let folder = OutputFolder::create(&self.out, self.force, FILES)?;
+        let EdgeList { ids, graph, .. } = self.input.read_graph(&self.edges)?;
+        let (usual_valid, usual_test) = xgcn_gpu::graph::default_hold_out(graph.edges());
+        let (valid, test) = (self.valid.unwrap_or(usual_valid), self.test.unwrap_or(usual_test));
+        let split = xgcn_gpu::graph::split(&graph, valid, test, self.seed);
+        let spared = split.valid.len() + split.test.len();
+        ensure!(
+            spared == valid.saturating_add(test),
+            "only {spared} edges could be held out without taking a node's last edge; lower --valid or --test"
+        );
+        let name = |node| ids.name(node);
+        folder.write(FILES[0], |out| write_edges(out, split.train.outward().pairs(), name))?;
+        folder.write(FILES[1], |out| write_edges(out, split.valid.iter().copied(), name))?;
+        folder.write(FILES[2], |out| write_edges(out, split.test.iter().copied(), name))?;
+        folder.commit()?;
+        let (train, kind) = (split.train.edges(), graph.kind());
+        printer.result(
+            json!({ "train": train, "valid": valid, "test": test, "kind": kind }),
+            format!(
+                "wrote {train} training, {valid} validation and {test} test edges to {}",
+                self.out.display()
+            ),
+        )?;
+        let path = |index: usize| shell_path(&self.out.join(FILES[index]));
+        let held_out = [("--valid", 1, valid), ("--test", 2, test)]
+            .into_iter()
+            .filter(|&(.., edges)| edges > 0);
+        let held_out: String =
+            held_out.map(|(flag, index, _)| format!(" {flag} {}", path(index))).collect();
+        notice!("Next:\n  xgcn-gpu train {} --{kind}{held_out} --out RUN", path(0));
+        Ok(())
+    }
+}

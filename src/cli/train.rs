@@ -1,0 +1,133 @@
+//! `xgcn-gpu train`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use bytesize::ByteSize;
+use clap::Args;
+use serde_json::{Value, json};
+use xgcn_gpu::{Dataset, EdgeList, Gpu, HeldOut, KernelTime, Recipe, Run, RunFolder};
+
+use super::options::{Device, Input};
+use super::print::{Printer, notice, shell_path, shell_word, table};
+use super::progress::Progress;
+use super::settings::RecipeFlags;
+
+#[derive(Args)]
+pub struct Train {
+    /// The edge list, or - for standard input
+    edges: PathBuf,
+    /// The run folder to write
+    #[arg(long, value_name = "RUN")]
+    out: PathBuf,
+    /// Edges that choose the best epoch [default: held out from EDGES]
+    #[arg(long, value_name = "FILE")]
+    valid: Option<PathBuf>,
+    /// Edges to measure the result on [default: held out from EDGES, unless --valid is given]
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    /// Replace an earlier run, once the new one is whole
+    #[arg(long)]
+    force: bool,
+    /// Print the time spent in each kernel
+    #[arg(long)]
+    profile: bool,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    device: Device,
+    #[command(flatten)]
+    recipe: RecipeFlags,
+}
+
+impl Train {
+    pub fn run(self, printer: Printer) -> Result<()> {
+        let (started, recipe) = (Instant::now(), self.recipe.recipe()?);
+        // Only a check for now: a folder claimed this early would be left behind by a kill.
+        drop(RunFolder::create(&self.out, self.force)?);
+        let EdgeList { ids, graph, .. } = self.input.read_graph(&self.edges)?;
+        let [valid, test] = [&self.valid, &self.test].map(|path| {
+            path.as_ref().map(|path| self.input.read_held_out(path, &ids, &graph)).transpose()
+        });
+        let data = Dataset::new(ids, graph, valid?, test?, recipe.seed);
+        if self.valid.is_none() {
+            describe_hold_out(&data, self.test.is_none());
+        }
+        let gpu = self.device.open(self.profile)?;
+        let run = with_progress(&gpu, data, &recipe)?;
+        run.save(&self.out, self.force)?;
+
+        let (mut fields, mut text) = summary(&gpu, &run, started);
+        if self.profile {
+            fields["profile"] = json!(gpu.profile());
+            text += &format!("\n{}", profile_table(&gpu.profile()));
+        }
+        printer.result(fields, text)?;
+        let node = shell_word(run.ids.name(0));
+        notice!("\nNext:\n  xgcn-gpu recommend {} --node={node} -k 10", shell_path(&self.out));
+        Ok(())
+    }
+}
+
+fn describe_hold_out(data: &Dataset, own_test: bool) {
+    let edges = |held_out: &Option<HeldOut>| held_out.as_ref().map_or(0, HeldOut::len);
+    match (edges(&data.valid), if own_test { edges(&data.test) } else { 0 }) {
+        (0, _) => {
+            notice!("note: the graph can spare no edge for validation, so the last epoch is kept")
+        }
+        (valid, test) => notice!(
+            "holding out {valid} validation and {test} test edges; they return to the saved graph"
+        ),
+    }
+}
+
+pub fn with_progress(gpu: &Gpu, data: Dataset, recipe: &Recipe) -> Result<Run> {
+    notice!(
+        "training needs about {} of device memory",
+        ByteSize(xgcn_gpu::memory_needed(&data, recipe)?)
+    );
+    let mut progress = Progress::new(recipe.epochs);
+    Ok(xgcn_gpu::train(gpu, data, recipe, |epoch| progress.show(epoch))?)
+}
+
+/// The result of a training, as JSON and as text.
+pub fn summary(gpu: &Gpu, run: &Run, started: Instant) -> (Value, String) {
+    let (record, seconds) = (&run.record, started.elapsed().as_secs_f64());
+    let (epochs, best_epoch) = (record.history.len(), record.best_epoch);
+    let fields = json!({
+        "device": record.device,
+        "epochs": epochs,
+        "best_epoch": best_epoch,
+        "refreshes": record.history.iter().filter(|epoch| epoch.refreshed).count(),
+        "seconds": seconds,
+        "peak_gpu_bytes": gpu.peak_bytes(),
+        "valid": record.valid,
+        "test": record.test,
+    });
+    let mut text =
+        format!("trained for {epochs} epochs in {seconds:.1} s, and kept epoch {best_epoch}\n");
+    for (name, metrics) in [("valid", &record.valid), ("test ", &record.test)] {
+        text.extend(metrics.as_ref().map(|metrics| format!("{name}  {metrics}\n")));
+    }
+    (fields, text)
+}
+
+fn profile_table(kernels: &[KernelTime]) -> String {
+    let total: f64 = kernels.iter().map(|kernel| kernel.seconds).sum();
+    let rows = kernels.iter().map(|KernelTime { kernel, dispatches, seconds, flops }| {
+        vec![
+            kernel.clone(),
+            dispatches.to_string(),
+            format!("{seconds:.3}"),
+            format!("{:.1}%", 100.0 * seconds / total),
+            if *flops > 0 {
+                format!("{:.1}", *flops as f64 / seconds / 1e9)
+            } else {
+                String::new()
+            },
+        ]
+    });
+    let header = ["kernel", "dispatches", "seconds", "share", "GFLOP/s"].map(String::from).to_vec();
+    table(&std::iter::once(header).chain(rows).collect::<Vec<_>>(), 1)
+}

@@ -1,0 +1,121 @@
+//! Finding the adapters and choosing one.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+use wgpu::{DeviceType, Features};
+
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AdapterInfo {
+    pub name: String,
+    pub backend: String,
+    pub kind: &'static str,
+    pub driver: String,
+    pub max_binding_bytes: u64,
+    pub max_workgroup_bytes: u32,
+    pub features: Vec<&'static str>,
+}
+
+impl AdapterInfo {
+    pub fn is_software(&self) -> bool {
+        self.kind == "software"
+    }
+
+    /// The major Mesa version, if this is lavapipe.
+    pub fn lavapipe_version(&self) -> Option<u32> {
+        let version = self.driver.strip_prefix("llvmpipe Mesa ")?;
+        version.split('.').next()?.parse().ok()
+    }
+}
+
+/// Every usable adapter, best first. The first is the default.
+pub fn adapters() -> Vec<AdapterInfo> {
+    ranked().into_iter().map(|(_, info)| info).collect()
+}
+
+/// The adapter with the given index or name part, or else the best one.
+pub(super) fn choose(wanted: Option<&str>) -> Result<(wgpu::Adapter, AdapterInfo)> {
+    let mut found = ranked();
+    if found.is_empty() {
+        return Err(Error::no_adapter());
+    }
+    let wanted = wanted.unwrap_or("0");
+    let index = wanted.parse().ok().or_else(|| {
+        found.iter().position(|(_, info)| {
+            let text = format!("{} {} {} {}", info.name, info.backend, info.kind, info.driver);
+            text.to_lowercase().contains(&wanted.to_lowercase())
+        })
+    });
+    match index {
+        Some(index) if index < found.len() => Ok(found.swap_remove(index)),
+        _ => Err(Error::Device(format!(
+            "no adapter matches `{wanted}`; `xgcn-gpu devices` lists them"
+        ))),
+    }
+}
+
+impl Error {
+    /// The error for a machine with no adapter, with the command that fixes it.
+    pub fn no_adapter() -> Self {
+        let fix = if cfg!(target_os = "linux") {
+            "Install your GPU's Vulkan driver, or a software one:\n  \
+             sudo apt-get install libvulkan1 mesa-vulkan-drivers   (Debian, Ubuntu)\n  \
+             sudo dnf install vulkan-loader mesa-vulkan-drivers    (Fedora)\n\
+             In a clone of xgcn-gpu, `make setup` does this and prefers a faster driver."
+        } else {
+            "Update the system and its graphics driver: Metal, DirectX 12 or Vulkan is needed."
+        };
+        Self::Device(format!("no GPU adapter was found. {fix}"))
+    }
+}
+
+fn ranked() -> Vec<(wgpu::Adapter, AdapterInfo)> {
+    let instance =
+        wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+    let mut found: Vec<_> = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
+        .into_iter()
+        .map(|adapter| {
+            let info = describe(&adapter);
+            (adapter, info)
+        })
+        .collect();
+    found.sort_by_key(|(adapter, info)| {
+        (preference(adapter.get_info().device_type).0, Reverse(info.lavapipe_version()))
+    });
+    found
+}
+
+fn preference(device: DeviceType) -> (u8, &'static str) {
+    match device {
+        DeviceType::DiscreteGpu => (0, "discrete"),
+        DeviceType::IntegratedGpu => (1, "integrated"),
+        DeviceType::VirtualGpu => (2, "virtual"),
+        DeviceType::Other => (3, "other"),
+        DeviceType::Cpu => (4, "software"),
+    }
+}
+
+fn describe(adapter: &wgpu::Adapter) -> AdapterInfo {
+    let (info, limits) = (adapter.get_info(), adapter.limits());
+    let optional = [
+        (Features::SHADER_F16, "f16"),
+        (Features::SHADER_INT64, "int64"),
+        (Features::SUBGROUP, "subgroups"),
+        (Features::EXPERIMENTAL_COOPERATIVE_MATRIX, "cooperative-matrices"),
+        (Features::TIMESTAMP_QUERY, "timestamps"),
+    ];
+    AdapterInfo {
+        name: info.name,
+        backend: info.backend.to_string(),
+        kind: preference(info.device_type).1,
+        driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
+        max_binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+        max_workgroup_bytes: limits.max_compute_workgroup_storage_size,
+        features: (optional.into_iter())
+            .filter(|(feature, _)| adapter.features().contains(*feature))
+            .map(|(_, name)| name)
+            .collect(),
+    }
+}

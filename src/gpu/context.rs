@@ -1,0 +1,164 @@
+//! The handle through which everything reaches a device.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use wgpu::Features;
+
+use super::adapter::{self, AdapterInfo};
+use super::backend::Backend;
+use super::profile::{KernelTime, Profiler};
+use super::shader::Shaders;
+use crate::{Error, Result};
+
+/// WebGPU's base limit on one storage binding, which every adapter meets.
+const BASE_BINDING_BYTES: usize = 128 << 20;
+/// Keeps every byte offset inside a binding below 2^31, which some drivers treat as signed.
+const LARGEST_BINDING_BYTES: u64 = 1 << 30;
+
+/// Which variant of each kernel runs. It follows from the adapter, never from timing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kernels {
+    /// Workgroup and register tiles, on WebGPU's base features.
+    Tiled,
+    /// One thread per row and 64-bit loads, which suit lavapipe's SIMD lanes.
+    Lavapipe,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct GpuOptions {
+    /// An index into [`adapters`](super::adapters), or part of an adapter's name or driver.
+    pub device: Option<String>,
+    /// Times every dispatch, which slows the run.
+    pub profile: bool,
+    /// Overrides the adapter's own kernel variants.
+    pub kernels: Option<Kernels>,
+    /// Cuts tables and sparse matrices into chunks smaller than the adapter needs.
+    pub chunk_bytes: Option<usize>,
+}
+
+/// Bytes that have crossed between host and device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Traffic {
+    pub uploaded: u64,
+    pub downloaded: u64,
+}
+
+/// An open device. Clones share it.
+#[derive(Clone)]
+pub struct Gpu(pub(super) Arc<Shared>);
+
+pub(super) struct Shared {
+    /// Absent on a [planner](Gpu::planner).
+    pub backend: Option<Backend>,
+    pub shaders: Shaders,
+    pub profiler: Option<Profiler>,
+    pub counters: Counters,
+    info: AdapterInfo,
+    kernels: Kernels,
+    chunk_bytes: Option<usize>,
+}
+
+#[derive(Default)]
+pub(super) struct Counters {
+    pub live: AtomicU64,
+    pub peak: AtomicU64,
+    pub uploaded: AtomicU64,
+    pub downloaded: AtomicU64,
+}
+
+impl Gpu {
+    pub fn open(options: &GpuOptions) -> Result<Self> {
+        let (adapter, info) = adapter::choose(options.device.as_deref())?;
+        let kernels = options.kernels.unwrap_or(match info.lavapipe_version() {
+            Some(_) => Kernels::Lavapipe,
+            None => Kernels::Tiled,
+        });
+        let mut features = Features::empty();
+        features.set(Features::SHADER_INT64, kernels == Kernels::Lavapipe);
+        features.set(Features::TIMESTAMP_QUERY, options.profile);
+        if options.profile && !adapter.features().contains(Features::TIMESTAMP_QUERY) {
+            return Err(Error::Device(format!("{} has no timestamps for --profile", info.name)));
+        }
+        let backend = Backend::open(&adapter, features)?;
+        let profiler = options.profile.then(|| Profiler::new(&backend));
+        Ok(Self::assemble(Some(backend), profiler, info, kernels, options.chunk_bytes))
+    }
+
+    /// A handle with no device behind it. Building a job on it allocates and runs nothing, and
+    /// leaves the job's memory need in [`peak_bytes`](Self::peak_bytes).
+    pub fn planner(kernels: Kernels) -> Self {
+        let info = AdapterInfo {
+            name: "planner".to_owned(),
+            backend: String::new(),
+            kind: "other",
+            driver: String::new(),
+            max_binding_bytes: BASE_BINDING_BYTES as u64,
+            max_workgroup_bytes: 16 << 10,
+            features: Vec::new(),
+        };
+        Self::assemble(None, None, info, kernels, None)
+    }
+
+    fn assemble(
+        backend: Option<Backend>,
+        profiler: Option<Profiler>,
+        info: AdapterInfo,
+        kernels: Kernels,
+        chunk_bytes: Option<usize>,
+    ) -> Self {
+        let (shaders, counters) = (Shaders::new(), Counters::default());
+        Self(Arc::new(Shared { backend, shaders, profiler, counters, info, kernels, chunk_bytes }))
+    }
+
+    pub fn info(&self) -> &AdapterInfo {
+        &self.0.info
+    }
+
+    pub fn kernels(&self) -> Kernels {
+        self.0.kernels
+    }
+
+    pub fn is_planner(&self) -> bool {
+        self.0.backend.is_none()
+    }
+
+    /// The size of the largest single matrix or array.
+    pub fn binding_bytes(&self) -> usize {
+        self.0.info.max_binding_bytes.min(LARGEST_BINDING_BYTES) as usize
+    }
+
+    /// The size of one chunk of anything that grows with the graph.
+    pub fn chunk_bytes(&self) -> usize {
+        self.0.chunk_bytes.unwrap_or(usize::MAX).min(self.binding_bytes())
+    }
+
+    /// The most device memory that buffers have held at once.
+    pub fn peak_bytes(&self) -> u64 {
+        self.0.counters.peak.load(Relaxed)
+    }
+
+    pub fn traffic(&self) -> Traffic {
+        let Counters { uploaded, downloaded, .. } = &self.0.counters;
+        Traffic { uploaded: uploaded.load(Relaxed), downloaded: downloaded.load(Relaxed) }
+    }
+
+    /// Time per kernel, longest first. Empty unless the device was opened with `profile`.
+    pub fn profile(&self) -> Vec<KernelTime> {
+        self.0.profiler.as_ref().map(Profiler::totals).unwrap_or_default()
+    }
+
+    /// The name and WGSL text of every kernel variant built so far.
+    pub fn shader_sources(&self) -> Vec<(&'static str, String)> {
+        self.0.shaders.sources()
+    }
+
+    /// Waits for all submitted work.
+    pub fn finish(&self) -> Result<()> {
+        self.backend()?.wait(None)
+    }
+
+    pub(super) fn backend(&self) -> Result<&Backend> {
+        self.0.backend.as_ref().ok_or_else(|| Error::Device("a planner runs nothing".to_owned()))
+    }
+}

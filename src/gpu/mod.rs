@@ -1,0 +1,21 @@
+//! Adapters, buffers and recorded dispatches. No other module names `wgpu`.
+
+mod adapter;
+mod backend;
+mod buffer;
+mod context;
+mod kernel;
+mod matrix;
+mod profile;
+mod program;
+mod shader;
+mod table;
+
+pub use adapter::{AdapterInfo, adapters};
+pub use buffer::{Array, Element};
+pub use context::{Gpu, GpuOptions, Kernels, Traffic};
+pub use kernel::Kernel;
+pub use matrix::{Matrix, padded};
+pub use profile::KernelTime;
+pub use program::Program;
+pub use table::Table;

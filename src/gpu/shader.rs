@@ -1,0 +1,127 @@
+//! Rendering shader templates to WGSL, and compiling each variant once.
+
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex};
+
+use minijinja::syntax::SyntaxConfig;
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior};
+use serde::Serialize;
+use serde_json::json;
+
+use super::backend::{Backend, Pipeline};
+use super::program::GRID_WIDTH;
+use super::{Gpu, Kernels};
+
+static SOURCES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders");
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+#[serde(untagged)]
+pub enum Constant {
+    Flag(bool),
+    Size(usize),
+    Name(&'static str),
+}
+
+impl From<bool> for Constant {
+    fn from(flag: bool) -> Self {
+        Self::Flag(flag)
+    }
+}
+
+impl From<usize> for Constant {
+    fn from(size: usize) -> Self {
+        Self::Size(size)
+    }
+}
+
+impl From<&'static str> for Constant {
+    fn from(name: &'static str) -> Self {
+        Self::Name(name)
+    }
+}
+
+/// Everything that decides a shader's text.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
+pub(super) struct Signature {
+    pub shader: &'static str,
+    #[serde(skip)]
+    pub constants: Vec<(&'static str, Constant)>,
+    pub numbers: Vec<(Cow<'static, str>, &'static str)>,
+    pub bindings: Vec<Binding>,
+    pub operands: Vec<Operand>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub(super) struct Binding {
+    pub element: &'static str,
+    pub writable: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
+pub(super) struct Operand {
+    pub name: &'static str,
+    pub binding: usize,
+    pub matrix: bool,
+    pub writable: bool,
+}
+
+pub(super) struct Variant {
+    source: String,
+    pub pipeline: Option<Pipeline>,
+}
+
+pub(super) struct Shaders {
+    templates: Environment<'static>,
+    variants: Mutex<HashMap<Signature, Arc<Variant>>>,
+}
+
+impl Shaders {
+    pub fn new() -> Self {
+        let mut templates = Environment::new();
+        let syntax =
+            SyntaxConfig::builder().line_statement_prefix("#").keep_trailing_newline(true).build();
+        templates.set_syntax(syntax.expect("the syntax is valid"));
+        templates.set_undefined_behavior(UndefinedBehavior::SemiStrict);
+        templates.set_loader(|name| {
+            let file = SOURCES.get_file(format!("{name}.wgsl"));
+            Ok(file.and_then(|file| file.contents_utf8()).map(str::to_owned))
+        });
+        Self { templates, variants: Mutex::default() }
+    }
+
+    pub fn variant(&self, gpu: &Gpu, signature: &Signature) -> Arc<Variant> {
+        let mut variants = self.variants.lock().expect("rendering does not panic");
+        if let Some(variant) = variants.get(signature) {
+            return variant.clone();
+        }
+        let source = self.render(signature, gpu.kernels());
+        let writable: Vec<_> = signature.bindings.iter().map(|binding| binding.writable).collect();
+        let compile = |backend: &Backend| backend.compile(signature.shader, &source, &writable);
+        let variant = Arc::new(Variant { pipeline: gpu.0.backend.as_ref().map(compile), source });
+        variants.insert(signature.clone(), variant.clone());
+        variant
+    }
+
+    pub fn sources(&self) -> Vec<(&'static str, String)> {
+        let variants = self.variants.lock().expect("rendering does not panic");
+        variants.iter().map(|(key, variant)| (key.shader, variant.source.clone())).collect()
+    }
+
+    fn render(&self, signature: &Signature, kernels: Kernels) -> String {
+        let has: BTreeMap<_, _> = signature.operands.iter().map(|o| (o.name, true)).collect();
+        let mut context = json!({
+            "kernel": signature,
+            "has": has,
+            "GRID_WIDTH": GRID_WIDTH,
+            "PACKED": kernels == Kernels::Lavapipe,
+        });
+        for (name, value) in &signature.constants {
+            context[name] = json!(value);
+        }
+        (self.templates.get_template("common/prelude"))
+            .and_then(|template| template.render(Serde(&context)))
+            .unwrap_or_else(|cause| panic!("the shader {} is broken: {cause:#}", signature.shader))
+    }
+}

@@ -1,0 +1,84 @@
+//! The users' names for the nodes.
+
+use std::ops::Range;
+
+use super::Key;
+
+/// A bipartite graph can have one id on both sides, for two nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Side {
+    Source,
+    Target,
+}
+
+/// Ids by node number. Each side is sorted, small numbers first and then text by its bytes, so the
+/// numbering does not depend on the order of a file's lines and needs no index to search.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Ids {
+    text: String,
+    ends: Vec<usize>,
+    /// Zero unless the graph is bipartite.
+    first_target: usize,
+}
+
+impl Ids {
+    /// `None` unless `ends` cuts `text` into ids.
+    pub(crate) fn from_parts(text: String, ends: Vec<usize>, first_target: usize) -> Option<Self> {
+        let sound = ends.is_sorted() && ends.iter().all(|&end| text.is_char_boundary(end));
+        (sound && first_target <= ends.len()).then_some(Self { text, ends, first_target })
+    }
+
+    pub(crate) fn parts(&self) -> (&str, &[usize]) {
+        (&self.text, &self.ends)
+    }
+
+    pub(super) fn push(&mut self, id: &str) {
+        self.text.push_str(id);
+        self.ends.push(self.text.len());
+    }
+
+    /// Makes the ids pushed from now on a side of their own.
+    pub(super) fn start_targets(&mut self) {
+        self.first_target = self.len();
+    }
+
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    pub fn name(&self, node: u32) -> &str {
+        let node = node as usize;
+        &self.text[node.checked_sub(1).map_or(0, |before| self.ends[before])..self.ends[node]]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        (0..self.len() as u32).map(|node| self.name(node))
+    }
+
+    pub fn find(&self, side: Side, id: &str) -> Option<u32> {
+        fn order(id: &str) -> (u32, &str) {
+            (Key::small_number(id.as_bytes()).unwrap_or(u32::MAX), id)
+        }
+        let (Range { mut start, mut end }, wanted) = (self.side(side), order(id));
+        while start < end {
+            let middle = start.midpoint(end);
+            match order(self.name(middle as u32)).cmp(&wanted) {
+                std::cmp::Ordering::Equal => return Some(middle as u32),
+                std::cmp::Ordering::Less => start = middle + 1,
+                std::cmp::Ordering::Greater => end = middle,
+            }
+        }
+        None
+    }
+
+    fn side(&self, side: Side) -> Range<usize> {
+        match side {
+            Side::Source if self.first_target > 0 => 0..self.first_target,
+            _ => self.first_target..self.len(),
+        }
+    }
+}

@@ -1,0 +1,119 @@
+//! A graph: its links, and what kind they are.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Csr, Pair};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Directed,
+    Undirected,
+    /// Sources and targets are separate sets of nodes, such as users and items.
+    Bipartite,
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.serialize(f)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Graph {
+    kind: Kind,
+    outward: Csr,
+    /// A bipartite graph numbers its sources first. Zero on other graphs.
+    first_target: usize,
+    inward: OnceLock<Csr>,
+    both_ways: OnceLock<Csr>,
+}
+
+impl Graph {
+    pub fn directed(links: Csr) -> Self {
+        Self::of_kind(Kind::Directed, links, 0)
+    }
+
+    /// Each link may be given in one direction or in both.
+    pub fn undirected(links: Csr) -> Self {
+        Self::directed(links).into_undirected()
+    }
+
+    /// The links of an undirected graph have to be there in both directions.
+    pub(crate) fn of_kind(kind: Kind, outward: Csr, first_target: usize) -> Self {
+        Self { kind, outward, first_target, inward: OnceLock::new(), both_ways: OnceLock::new() }
+    }
+
+    pub fn into_undirected(mut self) -> Self {
+        self.both_ways();
+        Self::of_kind(Kind::Undirected, self.both_ways.take().unwrap_or(self.outward), 0)
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// True of bipartite graphs too.
+    pub fn is_directed(&self) -> bool {
+        self.kind != Kind::Undirected
+    }
+
+    pub fn nodes(&self) -> usize {
+        self.outward.rows()
+    }
+
+    /// An undirected pair counts once.
+    pub fn edges(&self) -> usize {
+        self.outward.entries() / if self.is_directed() { 1 } else { 2 }
+    }
+
+    /// The nodes that can be given recommendations.
+    pub fn sources(&self) -> Range<usize> {
+        0..if self.kind == Kind::Bipartite { self.first_target } else { self.nodes() }
+    }
+
+    /// The nodes that can be recommended.
+    pub fn targets(&self) -> Range<usize> {
+        self.first_target..self.nodes()
+    }
+
+    /// Each node's targets.
+    pub fn outward(&self) -> &Csr {
+        &self.outward
+    }
+
+    /// The nodes that link to each node.
+    pub fn inward(&self) -> &Csr {
+        match self.is_directed() {
+            true => self.inward.get_or_init(|| self.outward.transposed()),
+            false => &self.outward,
+        }
+    }
+
+    /// Each node's neighbours, with directions dropped.
+    pub fn both_ways(&self) -> &Csr {
+        match self.is_directed() {
+            true => self.both_ways.get_or_init(|| self.outward.union(self.inward())),
+            false => &self.outward,
+        }
+    }
+
+    pub fn with(&self, links: &[Pair]) -> Self {
+        Self::of_kind(self.kind, self.outward.union(&self.as_stored(links)), self.first_target)
+    }
+
+    pub fn without(&self, links: &[Pair]) -> Self {
+        Self::of_kind(self.kind, self.outward.difference(&self.as_stored(links)), self.first_target)
+    }
+
+    fn as_stored(&self, links: &[Pair]) -> Csr {
+        let mirrored = if self.is_directed() { &[] } else { links };
+        Csr::collect(self.nodes(), || {
+            links.iter().copied().chain(mirrored.iter().map(|&[a, b]| [b, a]))
+        })
+    }
+}

@@ -1,0 +1,23 @@
+//! Graphs on the host: ids, compressed rows, held-out links, splits and the generator.
+
+mod csr;
+mod generate;
+mod held_out;
+mod ids;
+mod links;
+mod numbering;
+mod split;
+
+pub use csr::Csr;
+pub use generate::{SyntheticGraph, readable_name};
+pub use held_out::{HeldOut, HeldOutNotes};
+pub use ids::{Ids, Side};
+pub use links::{Graph, Kind};
+pub use numbering::{Key, Numbered, RawEdges};
+pub use split::{Split, default_hold_out, split};
+
+/// Node numbers are `u32`, and the upper half stands for held-out targets outside the graph.
+pub const MAX_NODES: usize = 1 << 31;
+
+/// A source and a target, by node number.
+pub type Pair = [u32; 2];

@@ -1,0 +1,218 @@
+//! From pairs of ids, as a reader finds them, to numbered nodes and rows.
+
+use std::borrow::Cow;
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use rayon::prelude::*;
+
+use super::{Csr, Ids, MAX_NODES};
+use crate::{Error, Result};
+
+/// An id before numbering. Most files use small numbers, which stand for themselves and need no
+/// hashing; any other id is an index into the interned text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Key(u32);
+
+impl Key {
+    /// Also bounds the bitmaps that rank the keys, at 16 MiB.
+    const FIRST_TEXT: u32 = 1 << 27;
+
+    pub fn from_number(number: u64) -> Option<Self> {
+        (number < Self::FIRST_TEXT.into()).then_some(Self(number as u32))
+    }
+
+    /// The value of an id that is a small number and would be written back the same: not `007`.
+    pub(super) fn small_number(id: &[u8]) -> Option<u32> {
+        let plain = matches!(id, [b'0'] | [b'1'..=b'9', ..]) && id.len() <= 9;
+        let digits = (plain && id.iter().all(u8::is_ascii_digit)).then_some(id)?;
+        let number = digits.iter().fold(0, |number, digit| number * 10 + u32::from(digit - b'0'));
+        (number < Self::FIRST_TEXT).then_some(number)
+    }
+
+    fn text_index(self) -> Option<usize> {
+        self.0.checked_sub(Self::FIRST_TEXT).map(|index| index as usize)
+    }
+}
+
+/// Edges as they were read, with repeats and self-loops.
+#[derive(Default)]
+pub struct RawEdges {
+    /// In blocks, so that growing never copies them.
+    blocks: Vec<Vec<[Key; 2]>>,
+    /// Nodes that were listed without a link: sources, then targets.
+    lone: [Vec<Key>; 2],
+    names: Ids,
+    index: HashTable<u32>,
+    hasher: RandomState,
+}
+
+/// Numbered nodes, and the links as they were written.
+pub struct Numbered {
+    pub ids: Ids,
+    pub links: Csr,
+    /// Zero unless sources and targets were numbered apart.
+    pub first_target: usize,
+    pub self_loops: usize,
+    pub duplicates: usize,
+}
+
+impl RawEdges {
+    pub fn key(&mut self, id: &str) -> Key {
+        if let Some(number) = Key::small_number(id.as_bytes()) {
+            return Key(number);
+        }
+        let Self { names, index, hasher, .. } = self;
+        let rehash = |&known: &u32| hasher.hash_one(names.name(known));
+        let entry = index.entry(hasher.hash_one(id), |&known| names.name(known) == id, rehash);
+        let found = *entry.or_insert(names.len() as u32).get();
+        if found as usize == names.len() {
+            names.push(id);
+        }
+        Key(Key::FIRST_TEXT + found)
+    }
+
+    pub fn name(&self, key: Key) -> Cow<'_, str> {
+        key.text_index()
+            .map_or_else(|| key.0.to_string().into(), |at| self.names.name(at as u32).into())
+    }
+
+    pub fn push_block(&mut self, mut pairs: Vec<[Key; 2]>) {
+        pairs.shrink_to_fit();
+        self.blocks.push(pairs);
+    }
+
+    pub fn push_lone(&mut self, side: super::Side, key: Key) {
+        self.lone[side as usize].push(key);
+    }
+
+    /// Takes in edges that were read separately, as by another thread.
+    pub fn absorb(&mut self, mut other: Self) -> Result<()> {
+        if self.names.len() + other.names.len() > MAX_NODES {
+            return Err(Error::Data(format!("a graph has at most {MAX_NODES} nodes")));
+        }
+        if !other.names.is_empty() {
+            let own: Vec<_> = other.names.iter().map(|id| self.key(id)).collect();
+            other.rewrite_text_keys(&own);
+        }
+        self.blocks.extend(other.blocks);
+        self.lone.iter_mut().zip(other.lone).for_each(|(own, other)| own.extend(other));
+        Ok(())
+    }
+
+    fn rewrite_text_keys(&mut self, new_keys: &[Key]) {
+        let keys = self.blocks.par_iter_mut().map(|block| block.as_flattened_mut());
+        keys.chain(self.lone.par_iter_mut().map(Vec::as_mut_slice)).for_each(|keys| {
+            for key in keys {
+                *key = key.text_index().map_or(*key, |index| new_keys[index]);
+            }
+        });
+    }
+
+    pub fn len(&self) -> usize {
+        self.blocks.iter().map(Vec::len).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn pairs(&self) -> impl Iterator<Item = [Key; 2]> {
+        self.blocks.iter().flatten().copied()
+    }
+
+    /// Numbers the nodes. `apart` learns whether any id is both a source and a target, and says
+    /// whether the two are separate sets of nodes.
+    pub fn number(mut self, apart: impl FnOnce(bool) -> Result<bool>) -> Result<Numbered> {
+        let mut by_name: Vec<_> = (0..self.names.len() as u32).collect();
+        by_name.par_sort_unstable_by_key(|&index| self.names.name(index));
+        if !by_name.is_empty() {
+            let mut sorted_keys = vec![Key(0); by_name.len()];
+            for (place, &index) in (Key::FIRST_TEXT..).zip(&by_name) {
+                sorted_keys[index as usize] = Key(place);
+            }
+            self.rewrite_text_keys(&sorted_keys);
+        }
+        let (sources, targets) = rayon::join(|| self.keys_on(0), || self.keys_on(1));
+        let overlap = sources.iter().zip(&targets).any(|(a, b)| a & b != 0);
+        let sides = match apart(overlap)? {
+            true => vec![Ranks::new(sources), Ranks::new(targets)],
+            false => vec![Ranks::new(union(sources, targets))],
+        };
+
+        let (mut ids, mut first_target) = (Ids::default(), 0);
+        for side in &sides {
+            ids.start_targets();
+            first_target = ids.len();
+            side.keys().for_each(|key| match key.text_index() {
+                Some(place) => ids.push(self.names.name(by_name[place])),
+                None => ids.push(itoa::Buffer::new().format(key.0)),
+            });
+        }
+        let (rows, target_side) = (self.len(), &sides[sides.len() - 1]);
+        let blocks: Vec<Vec<_>> = (self.blocks.into_par_iter())
+            .map(|block| {
+                let number =
+                    |[a, b]: [Key; 2]| [sides[0].of(a), first_target as u32 + target_side.of(b)];
+                block.into_iter().map(number).filter(|[a, b]| a != b).collect()
+            })
+            .collect();
+        let kept: usize = blocks.iter().map(Vec::len).sum();
+        let links = Csr::collect(ids.len(), || blocks.iter().flatten().copied());
+        Ok(Numbered {
+            self_loops: rows - kept,
+            duplicates: kept - links.entries(),
+            ids,
+            links,
+            first_target,
+        })
+    }
+
+    /// A bitmap of the keys in one column.
+    fn keys_on(&self, column: usize) -> Vec<u64> {
+        let mut bits = Vec::new();
+        self.pairs().map(|pair| pair[column]).chain(self.lone[column].iter().copied()).for_each(
+            |Key(key)| {
+                let word = key as usize / 64;
+                if word >= bits.len() {
+                    bits.resize(word + 1, 0);
+                }
+                bits[word] |= 1 << (key % 64);
+            },
+        );
+        bits
+    }
+}
+
+fn union(mut a: Vec<u64>, b: Vec<u64>) -> Vec<u64> {
+    a.resize(a.len().max(b.len()), 0);
+    a.iter_mut().zip(b).for_each(|(a, b)| *a |= b);
+    a
+}
+
+/// The place of each key among those present: each word of a bitmap, with the count before it.
+struct Ranks(Vec<(u64, u32)>);
+
+impl Ranks {
+    fn new(bits: Vec<u64>) -> Self {
+        let mut before = 0;
+        let counted = bits.into_iter().map(|word| {
+            before += word.count_ones();
+            (word, before - word.count_ones())
+        });
+        Self(counted.collect())
+    }
+
+    fn of(&self, Key(key): Key) -> u32 {
+        let (word, before) = self.0[key as usize / 64];
+        before + (word & ((1 << (key % 64)) - 1)).count_ones()
+    }
+
+    fn keys(&self) -> impl Iterator<Item = Key> {
+        let words = (0u32..).zip(&self.0).filter(|(_, (word, _))| *word != 0);
+        words.flat_map(|(at, &(word, _))| {
+            (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| Key(64 * at + bit))
+        })
+    }
+}

@@ -1,0 +1,16 @@
+//! Readers and writers. One reader serves every command that takes edges.
+
+mod dialect;
+mod edges;
+mod fields;
+mod header;
+mod kind;
+mod npy;
+mod output;
+mod rows;
+mod source;
+mod text;
+
+pub use edges::{EdgeList, Format, ReadOptions, ReadSummary, read_held_out, read_node_ids};
+pub use npy::write_npy;
+pub use output::{OutputFile, OutputFolder, write_edges, write_field};

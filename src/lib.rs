@@ -1,0 +1,53 @@
+//! Node embeddings and link recommendations from an edge list, on any GPU.
+//!
+//! ```no_run
+//! use xgcn_gpu::{Dataset, EdgeList, Error, Gpu, Recipe};
+//!
+//! let edges = EdgeList::read("follows.csv", &Default::default())?;
+//! let (gpu, recipe) = (Gpu::open(&Default::default())?, Recipe::default());
+//! let data = Dataset::new(edges.ids, edges.graph, None, None, recipe.seed);
+//! let run = xgcn_gpu::train(&gpu, data, &recipe, |epoch| eprintln!("loss {}", epoch.loss))?;
+//! run.save("follows-run", false)?;
+//!
+//! let alice = run.source("alice").expect("alice is in the graph");
+//! run.recommend(&gpu, &[alice], 10, |row| {
+//!     println!("{} {}", row.target, row.score);
+//!     Ok::<_, Error>(())
+//! })?;
+//! # Ok::<_, Error>(())
+//! ```
+//!
+//! The items at the crate's root are the API. The hidden modules are the engine's layers, public
+//! for the tests and benchmarks; they change freely.
+
+mod error;
+#[doc(hidden)]
+pub mod gpu;
+#[doc(hidden)]
+pub mod graph;
+#[doc(hidden)]
+pub mod io;
+#[doc(hidden)]
+pub mod models;
+#[doc(hidden)]
+pub mod nn;
+#[doc(hidden)]
+pub mod ops;
+#[doc(hidden)]
+pub mod rank;
+mod run;
+#[doc(hidden)]
+pub mod train;
+
+pub use error::{Error, Result};
+#[doc(inline)]
+pub use {
+    gpu::{AdapterInfo, Gpu, GpuOptions, KernelTime, adapters},
+    graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, Side},
+    io::{EdgeList, Format, ReadOptions, ReadSummary, read_held_out},
+    models::{Limit, ModelKind, Preset, Recipe, Settings},
+    nn::Loss,
+    rank::{Embeddings, Metrics, Roles},
+    run::{Dataset, Recommendation, Record, Run, RunFolder, memory_needed, train},
+    train::Epoch,
+};

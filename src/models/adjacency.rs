@@ -1,0 +1,27 @@
+//! The graph as matrices and features for models to use.
+
+use crate::gpu::{Gpu, Table};
+use crate::graph::{Csr, Graph};
+use crate::ops::SparseMatrix;
+
+/// `D_row^-1/2 A D_col^-1/2` for the links of `rows`, whose transpose is `columns`.
+pub fn normalised(gpu: &Gpu, rows: &Csr, columns: &Csr, width: usize) -> SparseMatrix {
+    let scales = |csr: &Csr| -> Vec<f32> {
+        csr.degrees().map(|degree| (degree.max(1) as f32).sqrt().recip()).collect()
+    };
+    let (row_scales, column_scales) = (scales(rows), scales(columns));
+    SparseMatrix::upload(gpu, rows, columns.rows(), width, |row, at| {
+        row_scales[row] * column_scales[rows.columns()[at] as usize]
+    })
+}
+
+/// Each node's log out-degree and log in-degree, standardised over the graph.
+pub fn log_degrees(gpu: &Gpu, graph: &Graph) -> Table {
+    let [outward, inward] = [graph.outward(), graph.inward()].map(|links| {
+        let logs: Vec<_> = links.degrees().map(|degree| (degree as f64).ln_1p()).collect();
+        let mean = logs.iter().sum::<f64>() / logs.len() as f64;
+        let variance = logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / logs.len() as f64;
+        logs.into_iter().map(move |log| ((log - mean) / (variance.sqrt() + 1e-6)) as f32)
+    });
+    Table::upload(gpu, 2, &outward.zip(inward).flat_map(<[f32; 2]>::from).collect::<Vec<_>>())
+}

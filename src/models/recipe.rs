@@ -1,0 +1,227 @@
+//! Every training setting, declared once for flags, TOML keys and the Rust API.
+
+use serde::{Deserialize, Serialize};
+
+use crate::nn::Loss;
+use crate::{Error, Result};
+
+/// Settings by their TOML keys, laid over a preset by [`Recipe::resolve`].
+pub type Settings = toml::Table;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ModelKind {
+    #[default]
+    Xgcn,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Preset {
+    #[default]
+    Fast,
+    Paper,
+}
+
+/// A count, or -1 for no limit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Limit(pub i64);
+
+impl Limit {
+    pub const NONE: Self = Self(-1);
+
+    pub fn count(self) -> usize {
+        usize::try_from(self.0).unwrap_or(usize::MAX)
+    }
+}
+
+macro_rules! recipe {
+    ($(#[doc = $help:literal] $name:ident: $type:ty $(where $range:expr)?,)*) => {
+        /// A model and how to train it. Start from [`Recipe::preset`] or [`Recipe::resolve`].
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+        #[non_exhaustive]
+        pub struct Recipe {
+            $(#[doc = $help] pub $name: $type,)*
+        }
+
+        impl Recipe {
+            /// The key and the description of each setting.
+            pub fn keys() -> impl Iterator<Item = (String, &'static str)> {
+                [$((stringify!($name), $help),)*]
+                    .into_iter()
+                    .map(|(name, help)| (name.replace('_', "-"), help.trim()))
+            }
+
+            /// Refuses values that no run could use.
+            pub fn validate(&self) -> Result<()> {
+                $($(if !$range.contains(&self.$name) {
+                    let (key, range) = (stringify!($name).replace('_', "-"), $range);
+                    let (low, high, value) = (range.start(), range.end(), self.$name);
+                    return Err(Error::Usage(format!("{key} must be from {low} to {high}, not {value}")));
+                })?)*
+                self.check_batch_size()
+            }
+        }
+    };
+}
+
+recipe! {
+    /// The model: xgcn
+    model: ModelKind,
+    /// The settings to start from: fast or paper
+    preset: Preset,
+    /// Seed of every random choice
+    seed: u32,
+    /// Length of a node's vector
+    dim: usize where 1..=1024,
+    /// Most epochs to train
+    epochs: usize where 1..=1_000_000,
+    /// Stop after this many epochs without a better validation recall
+    patience: usize where 1..=1_000_000,
+    /// Edges in a step
+    batch: usize where 1..=1 << 20,
+    /// Share of the edges that an epoch draws
+    epoch_share: f64 where 0.0..=1000.0,
+    /// Fewest steps in an epoch
+    min_steps: usize where 1..=1_000_000,
+    /// Adam's learning rate
+    learning_rate: f64 where 0.0..=1e30,
+    /// The loss: softmax or bpr
+    loss: Loss,
+    /// Negatives that a batch shares, for the softmax loss
+    negatives: usize where 1..=1 << 15,
+    /// Width of the network's hidden layers
+    hidden: usize where 1..=4096,
+    /// Hidden layers of the network
+    hidden_layers: usize where 0..=16,
+    /// Hidden width of the scaling network
+    gate_hidden: usize where 1..=4096,
+    /// Add a node's input vector to the network's output: true or false
+    skip: bool,
+    /// Give the network each node's log degrees: true or false
+    degree_inputs: bool,
+    /// On a directed graph, learn a source and a target vector per node: true or false
+    roles: bool,
+    /// Normalise rows and whiten the table at each propagation: true or false
+    whiten: bool,
+    /// Share of a node's own row in a propagation
+    self_weight: f64 where 0.0..=100.0,
+    /// Extra propagations of the random table before training
+    smoothing: usize where 0..=1000,
+    /// Epochs between warm-up refreshes (the paper's T)
+    refresh_period: usize where 1..=1_000_000,
+    /// Warm-up refreshes (the paper's K); -1 for no limit
+    warmup_refreshes: Limit,
+    /// Epochs without gain that pass before a later refresh (the paper's T_tol)
+    refresh_tolerance: usize,
+    /// Most refreshes in all; -1 for no limit
+    max_refreshes: Limit,
+}
+
+impl Default for Recipe {
+    fn default() -> Self {
+        Self::preset(ModelKind::default(), Preset::default())
+    }
+}
+
+impl Recipe {
+    pub fn preset(model: ModelKind, preset: Preset) -> Self {
+        let paper = Self {
+            model,
+            preset,
+            seed: 0,
+            dim: 64,
+            epochs: 200,
+            patience: 30,
+            batch: 4096,
+            epoch_share: 0.1,
+            min_steps: 1,
+            learning_rate: 1e-3,
+            loss: Loss::Bpr,
+            negatives: 512,
+            hidden: 1024,
+            hidden_layers: 2,
+            gate_hidden: 32,
+            skip: false,
+            degree_inputs: false,
+            roles: false,
+            whiten: false,
+            self_weight: 0.0,
+            smoothing: 0,
+            refresh_period: 3,
+            warmup_refreshes: Limit(10),
+            refresh_tolerance: 3,
+            max_refreshes: Limit::NONE,
+        };
+        match (model, preset) {
+            (ModelKind::Xgcn, Preset::Paper) => paper,
+            (ModelKind::Xgcn, Preset::Fast) => Self {
+                epochs: 60,
+                patience: 10,
+                batch: 1024,
+                min_steps: 30,
+                learning_rate: 3e-3,
+                loss: Loss::Softmax,
+                hidden: 256,
+                skip: true,
+                degree_inputs: true,
+                roles: true,
+                whiten: true,
+                self_weight: 0.5,
+                smoothing: 10,
+                refresh_period: 1,
+                warmup_refreshes: Limit::NONE,
+                ..paper
+            },
+        }
+    }
+
+    /// The preset that `settings` names, with the other settings laid over it.
+    pub fn resolve(settings: &Settings) -> Result<Self> {
+        let chosen = Self::default().with(settings)?;
+        let recipe = Self::preset(chosen.model, chosen.preset).with(settings)?;
+        recipe.validate()?;
+        Ok(recipe)
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings::try_from(self).expect("settings are plain values")
+    }
+
+    fn with(self, settings: &Settings) -> Result<Self> {
+        settings.iter().try_fold(self, |recipe, (key, value)| {
+            let mut merged = recipe.settings();
+            merged.insert(key.clone(), value.clone());
+            (merged.try_into()).map_err(|cause: toml::de::Error| {
+                Error::Usage(format!("{key}: {}", cause.message()))
+            })
+        })
+    }
+
+    /// Negatives drawn for one step.
+    pub fn batch_negatives(&self) -> usize {
+        match self.loss {
+            Loss::Bpr => self.batch,
+            Loss::Softmax => self.negatives,
+        }
+    }
+
+    /// A bound on the columns of any matrix with a row per node of a batch.
+    pub fn widest_layer(&self) -> usize {
+        self.hidden.max(self.gate_hidden).max(3 * self.dim + 16)
+    }
+
+    /// A batch is not chunked, so each of its matrices has to fit the smallest binding.
+    fn check_batch_size(&self) -> Result<()> {
+        let activations = (2 * self.batch + self.batch_negatives()) * self.widest_layer();
+        let logits = if self.loss == Loss::Softmax { self.batch * (self.negatives + 3) } else { 0 };
+        match 4 * activations.max(logits) <= 127 << 20 {
+            true => Ok(()),
+            false => Err(Error::Usage(
+                "a layer of one batch would pass 127 MiB; lower batch, negatives, hidden or dim"
+                    .into(),
+            )),
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! A tape: a model states its forward pass once, and the backward pass and the optimiser's step
+//! are derived from it. Recording runs nothing; it yields programs to replay.
+
+mod gate;
+mod inputs;
+mod loss;
+mod mlp;
+mod parameter;
+mod tape;
+
+pub use loss::Loss;
+pub use mlp::{Mlp, MlpShape};
+pub use parameter::Parameter;
+pub use tape::{Tape, Var};

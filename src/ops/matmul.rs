@@ -1,0 +1,125 @@
+//! The dense product, with what can be fused into it.
+
+use super::product::Product;
+use super::reduce::sum_blocks;
+use crate::gpu::{Matrix, Program};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Activation {
+    Identity,
+    Tanh,
+    Relu,
+}
+
+impl Activation {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Identity => "identity",
+            Self::Tanh => "tanh",
+            Self::Relu => "relu",
+        }
+    }
+}
+
+/// `out = activation(scale * a b + bias) + addend`, built up by its methods.
+#[must_use]
+pub struct Matmul<'a> {
+    product: Product<'a>,
+    scale: f32,
+    bias: Option<&'a Matrix>,
+    activation: Activation,
+    activated: Option<&'a Matrix>,
+    addend: Option<(f32, &'a Matrix)>,
+    column_sums: bool,
+}
+
+impl<'a> Matmul<'a> {
+    pub fn a_b(a: &'a Matrix, b: &'a Matrix) -> Self {
+        Self::of(Product::new(a, false, b, false))
+    }
+
+    /// `a` times the transpose of `b`.
+    pub fn a_bt(a: &'a Matrix, b: &'a Matrix) -> Self {
+        Self::of(Product::new(a, false, b, true))
+    }
+
+    /// The transpose of `a` times `b`.
+    pub fn at_b(a: &'a Matrix, b: &'a Matrix) -> Self {
+        Self::of(Product::new(a, true, b, false))
+    }
+
+    fn of(product: Product<'a>) -> Self {
+        Self {
+            product,
+            scale: 1.0,
+            bias: None,
+            activation: Activation::Identity,
+            activated: None,
+            addend: None,
+            column_sums: false,
+        }
+    }
+
+    pub fn scale(self, scale: f32) -> Self {
+        Self { scale, ..self }
+    }
+
+    pub fn bias(self, bias: &'a Matrix) -> Self {
+        assert_eq!(bias.shape(), (1, self.product.n));
+        Self { bias: Some(bias), ..self }
+    }
+
+    pub fn activation(self, activation: Activation) -> Self {
+        Self { activation, ..self }
+    }
+
+    /// Multiplies by the slope of `activation` at the point where it gave `output`.
+    pub fn slope(self, activation: Activation, output: &'a Matrix) -> Self {
+        assert_eq!(output.shape(), (self.product.m, self.product.n));
+        Self { activation, activated: Some(output), ..self }
+    }
+
+    /// Adds `scale * addend`, which may be the output itself.
+    pub fn plus(self, scale: f32, addend: &'a Matrix) -> Self {
+        Self { addend: Some((scale, addend)), ..self }
+    }
+
+    /// Writes the column sums of `b` as one more row: with [`at_b`](Self::at_b), a bias's gradient.
+    pub fn with_column_sums(self) -> Self {
+        assert!(self.product.a_transposed && self.scale == 1.0);
+        Self { column_sums: true, ..self }
+    }
+
+    pub fn record(self, program: &mut Program, out: &Matrix) {
+        let rows = self.product.m + usize::from(self.column_sums);
+        assert_eq!(out.shape(), (rows, self.product.n));
+        assert!(self.addend.is_none_or(|(_, addend)| addend.shape() == out.shape()));
+        let linear = self.bias.is_none() && self.activation == Activation::Identity;
+        let parts = if linear { self.product.parts(program.gpu()) } else { 1 };
+        if parts == 1 {
+            return self.dispatch(program, 1, out);
+        }
+        let (scale, addend) = (self.scale, self.addend);
+        let partial = Matrix::zeros(program.gpu(), parts * rows, out.cols());
+        Self { scale: 1.0, addend: None, ..self }.dispatch(program, parts, &partial);
+        sum_blocks(program, &partial, scale, addend, out);
+    }
+
+    fn dispatch(self, program: &mut Program, parts: usize, out: &Matrix) {
+        let Product { m, k, n, .. } = self.product;
+        let kernel = (self.product.kernel(program.gpu(), "matmul", parts))
+            .label(format!("matmul {} {m}x{k}x{n}", self.product.form()))
+            .constant("SCALED", self.scale != 1.0)
+            .constant("ACTIVATION", self.activation.name())
+            .constant("COLUMN_SUMS", self.column_sums)
+            .constant("RAGGED", !n.is_multiple_of(4))
+            .number("part_rows", out.rows() / parts)
+            .real("scale", self.scale)
+            .real("addend_scale", self.addend.map_or(0.0, |(scale, _)| scale))
+            .optional("bias", self.bias)
+            .optional("activated", self.activated)
+            .optional("addend", self.addend.map(|(_, addend)| addend))
+            .output("out", out);
+        program.push(kernel);
+    }
+}

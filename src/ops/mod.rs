@@ -1,0 +1,44 @@
+//! Kernels as functions: shapes in, dispatches out. Each file drives the shaders of its name.
+//!
+//! Ops add to a [`Program`](crate::gpu::Program) and run nothing. They panic on shapes that do not
+//! fit together, since shaders index without checks.
+
+mod adam;
+mod combine;
+mod gate;
+mod gather;
+mod lists;
+mod loss;
+mod matmul;
+mod metrics;
+mod noise;
+mod product;
+mod reduce;
+mod rows;
+mod sample;
+mod spmm;
+mod top_k;
+mod whiten;
+
+pub use adam::{AdamState, Clock, adam, end_step};
+pub use combine::{clear, combine, combine_tables, copy, copy_table, subtract_row};
+pub use gate::{Gate, gate, gate_backward};
+pub use gather::{copy_words, gather, sequence};
+pub use lists::{Query, RankedLists};
+pub use loss::{Triple, bpr, shared_softmax};
+pub use matmul::{Activation, Matmul};
+pub use metrics::ranking_metrics;
+pub use noise::noise;
+pub use reduce::column_sums;
+pub use rows::normalise;
+pub use sample::{Batch, EdgeSampler};
+pub use spmm::{SparseMatrix, spmm};
+pub use top_k::{MAX_K, TopK};
+pub use whiten::whiten;
+
+use crate::gpu::{Kernel, Matrix};
+
+/// One thread for each quad of `matrix`.
+fn each_quad(shader: &'static str, matrix: &Matrix) -> Kernel {
+    Kernel::each(shader, matrix.rows() * matrix.quads()).number("quads", matrix.quads())
+}

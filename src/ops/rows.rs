@@ -1,0 +1,29 @@
+//! Kernels that reduce along each row.
+
+use crate::gpu::{Gpu, Kernel, Kernels, Program, Table};
+
+const THREADS: usize = 64;
+
+/// A kernel that includes `shaders/common/rows.wgsl`, for `rows` rows of `quads` quads.
+pub(super) fn each_row(gpu: &Gpu, shader: &'static str, rows: usize, quads: usize) -> Kernel {
+    // Neighbouring GPU threads should read neighbouring quads. Lavapipe's barriers cost more than
+    // that gains, so it shares only rows that would overrun Mesa 22's limit on loops.
+    let lanes = match gpu.kernels() {
+        _ if quads > 1024 => THREADS,
+        Kernels::Tiled => 16,
+        Kernels::Lavapipe => 1,
+    };
+    Kernel::tiled(shader, rows.div_ceil(THREADS / lanes), THREADS)
+        .constant("LANES", lanes)
+        .number("rows", rows)
+        .number("quads", quads)
+}
+
+/// Scales each row to length one. `out` may be `x`.
+pub fn normalise(program: &mut Program, x: &Table, out: &Table) {
+    for (x, out) in x.chunks().iter().zip(out.chunks()) {
+        assert_eq!(x.shape(), out.shape());
+        let kernel = each_row(program.gpu(), "normalise", x.rows(), x.quads());
+        program.push(kernel.input("x", x).output("out", out));
+    }
+}

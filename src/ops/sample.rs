@@ -1,0 +1,88 @@
+//! Drawing training edges and negatives on the device.
+
+use std::ops::Range;
+
+use super::Clock;
+use crate::gpu::{Array, Gpu, Kernel, Program};
+use crate::graph::Csr;
+
+/// Node numbers: `edges` sources, then their targets, then `negatives` random targets.
+#[derive(Clone)]
+pub struct Batch {
+    pub nodes: Array<u32>,
+    pub edges: usize,
+    pub negatives: usize,
+}
+
+impl Batch {
+    pub fn new(gpu: &Gpu, edges: usize, negatives: usize) -> Self {
+        Self { nodes: Array::zeros(gpu, 2 * edges + negatives), edges, negatives }
+    }
+}
+
+pub struct EdgeSampler {
+    chunks: Vec<Array<[u32; 2]>>,
+    targets: Range<usize>,
+}
+
+impl EdgeSampler {
+    /// Negatives are uniform over `targets`. They are not checked against the links, so a draw
+    /// takes the same time on any graph, a complete one too.
+    pub fn upload(gpu: &Gpu, links: &Csr, targets: Range<usize>) -> Self {
+        assert!(links.entries() > 0 && !targets.is_empty());
+        // Short chunks also keep the bias of a 32-bit draw within a chunk under a thousandth.
+        let chunk_len = (gpu.chunk_bytes() / 8).min(1 << 22);
+        let mut pairs = links.pairs();
+        let chunks = (0..links.entries()).step_by(chunk_len).map(|first| {
+            let chunk = Array::zeros(gpu, chunk_len.min(links.entries() - first));
+            if !gpu.is_planner() {
+                chunk.write(&pairs.by_ref().take(chunk_len).collect::<Vec<_>>());
+            }
+            chunk
+        });
+        Self { chunks: chunks.collect(), targets }
+    }
+
+    /// Draws with replacement. The batch depends on the seed and the clock's step alone.
+    pub fn sample(&self, program: &mut Program, seed: u32, clock: &Clock, batch: &Batch) {
+        let lengths: Vec<_> = self.chunks.iter().map(Array::len).collect();
+        for (index, (chunk, tickets)) in self.chunks.iter().zip(tickets(&lengths)).enumerate() {
+            let negatives = if index == 0 { batch.negatives } else { 0 };
+            program.push(
+                Kernel::each("sample", batch.edges.max(negatives))
+                    .number("seed", seed as usize)
+                    .number("batch", batch.edges)
+                    .number("negatives", negatives)
+                    .number("edges", chunk.len())
+                    .number("first_ticket", tickets.start)
+                    .number("last_ticket", tickets.end - 1)
+                    .number("first_target", self.targets.start)
+                    .number("targets", self.targets.len())
+                    .input("step", &clock.step)
+                    .input("edges", chunk)
+                    .output("nodes", &batch.nodes),
+            );
+        }
+    }
+}
+
+/// Shares the 2^32 tickets among chunks by length. The total may be past 2^32.
+fn tickets(lengths: &[usize]) -> impl Iterator<Item = Range<usize>> {
+    let total: usize = lengths.iter().sum();
+    let ticket = move |edge: usize| (((edge as u128) << 32) / total as u128) as usize;
+    lengths.iter().scan(0, move |first, length| {
+        *first += length;
+        Some(ticket(*first - length)..ticket(*first))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::tickets;
+
+    #[test]
+    fn tickets_cover_more_than_2_to_the_32_edges() {
+        let shares: Vec<_> = tickets(&[1 << 33, 1 << 32, 1 << 32]).collect();
+        assert_eq!(shares, [0..1 << 31, 1 << 31..3 << 30, 3 << 30..1 << 32]);
+    }
+}

@@ -1,0 +1,232 @@
+//! The product of a sparse matrix and a table.
+//!
+//! The matrix is cut into blocks that each read one chunk of the input and write one chunk of the
+//! output. Within a block, long rows are cut into segments: the first goes straight to the output,
+//! the others to scratch rows, which a further pass of the same kernel adds up.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::gpu::{Array, Gpu, Kernel, Kernels, Matrix, Program, Table};
+use crate::graph::Csr;
+
+/// The longest loop of a thread. It balances power-law graphs.
+const SEGMENT_ENTRIES: usize = 128;
+/// Segments are sorted by length within windows, which keeps the work even across a dispatch.
+const SORT_WINDOW: usize = 4096;
+
+/// A sparse matrix on the device, laid out for tables of one width.
+pub struct SparseMatrix {
+    passes: Vec<Pass>,
+    shape: (usize, usize),
+    width: usize,
+}
+
+struct Pass {
+    /// The output row and first entry of each segment, then an end marker.
+    segments: Array<[u32; 2]>,
+    /// The input row and weight of each entry.
+    entries: Array<[u32; 2]>,
+    route: Route,
+}
+
+#[derive(Clone)]
+struct Route {
+    input: Place,
+    output: Place,
+    start: Start,
+}
+
+#[derive(Clone)]
+enum Place {
+    Chunk(usize),
+    Scratch(Matrix),
+}
+
+/// What a pass adds its sums to.
+#[derive(Clone, Copy)]
+enum Start {
+    Zero,
+    Base,
+    Output,
+}
+
+/// Entries that add up to one output row.
+#[derive(Clone)]
+struct Span {
+    output_row: u32,
+    /// The matrix row that they come from.
+    row: usize,
+    entries: Range<usize>,
+}
+
+/// From a matrix row and an entry's index, its input row and weight.
+type EntryOf<'a> = &'a (dyn Fn(usize, usize) -> [u32; 2] + Sync);
+
+impl SparseMatrix {
+    /// The matrix with the entries of `pattern`. `weight` gets an entry's row and its index in
+    /// [`Csr::columns`]. The products will be with tables of `cols` rows and `width` columns.
+    pub fn upload(
+        gpu: &Gpu,
+        pattern: &Csr,
+        cols: usize,
+        width: usize,
+        weight: impl Fn(usize, usize) -> f32 + Sync,
+    ) -> Self {
+        let chunk_rows = Table::rows_per_chunk(gpu, width);
+        let mut matrix = Self { passes: Vec::new(), shape: (pattern.rows(), cols), width };
+        if gpu.is_planner() {
+            let segments = pattern.entries().min(pattern.rows() * cols.div_ceil(chunk_rows));
+            matrix.passes.push(Pass {
+                segments: Array::zeros(gpu, segments.max(pattern.rows()) + 1),
+                entries: Array::zeros(gpu, pattern.entries()),
+                route: Route {
+                    input: Place::Chunk(0),
+                    output: Place::Chunk(0),
+                    start: Start::Base,
+                },
+            });
+            return matrix;
+        }
+        let columns = pattern.columns();
+        for first_row in (0..pattern.rows()).step_by(chunk_rows) {
+            for first_col in (0..cols).step_by(chunk_rows) {
+                let span_of = |row: usize| {
+                    let at = |col: usize| {
+                        pattern.span(row).start
+                            + pattern.row(row).partition_point(|&c| (c as usize) < col)
+                    };
+                    let entries = at(first_col)..at(cols.min(first_col + chunk_rows));
+                    Span { output_row: (row - first_row) as u32, row, entries }
+                };
+                // The first block of a row sets its output, so it lists the empty rows too.
+                let spans: Vec<_> = (first_row..pattern.rows().min(first_row + chunk_rows))
+                    .into_par_iter()
+                    .map(span_of)
+                    .filter(|span| first_col == 0 || !span.entries.is_empty())
+                    .collect();
+                let route = Route {
+                    input: Place::Chunk(first_col / chunk_rows),
+                    output: Place::Chunk(first_row / chunk_rows),
+                    start: if first_col == 0 { Start::Base } else { Start::Output },
+                };
+                let entry =
+                    |row, at: usize| [columns[at] - first_col as u32, weight(row, at).to_bits()];
+                for group in groups(&spans, gpu.chunk_bytes() / 8) {
+                    matrix.add_spans(gpu, group, &entry, &route);
+                }
+            }
+        }
+        matrix
+    }
+
+    fn add_spans(&mut self, gpu: &Gpu, spans: &[Span], entry: EntryOf, route: &Route) {
+        let (mut heads, mut tails, mut tail_sums) = (Vec::new(), Vec::new(), Vec::new());
+        for span in spans {
+            let piece = |start: usize| start..span.entries.end.min(start + SEGMENT_ENTRIES);
+            heads.push(Span { entries: piece(span.entries.start), ..*span });
+            let first_tail = tails.len();
+            for start in span.entries.clone().step_by(SEGMENT_ENTRIES).skip(1) {
+                tails.push(Span { output_row: tails.len() as u32, entries: piece(start), ..*span });
+            }
+            if tails.len() > first_tail {
+                tail_sums.push(Span { entries: first_tail..tails.len(), ..*span });
+            }
+        }
+        self.passes.push(Pass::upload(gpu, heads, entry, route.clone()));
+        if !tails.is_empty() {
+            let scratch = Place::Scratch(Matrix::zeros(gpu, tails.len(), self.width));
+            let to_scratch = Route { output: scratch.clone(), start: Start::Zero, ..route.clone() };
+            self.passes.push(Pass::upload(gpu, tails, entry, to_scratch));
+            let from_scratch = Route { input: scratch, start: Start::Output, ..route.clone() };
+            self.add_spans(gpu, &tail_sums, &|_, at| [at as u32, 1f32.to_bits()], &from_scratch);
+        }
+    }
+}
+
+/// Runs of spans whose entries and segments fit in `budget` elements each.
+fn groups(mut spans: &[Span], budget: usize) -> impl Iterator<Item = &[Span]> {
+    std::iter::from_fn(move || {
+        let mut used = 0;
+        let fitting = spans.iter().take_while(|span| {
+            used += span.entries.len().max(1);
+            used < budget
+        });
+        spans.split_off(..fitting.count().max(1))
+    })
+}
+
+impl Pass {
+    fn upload(gpu: &Gpu, mut spans: Vec<Span>, entry: EntryOf, route: Route) -> Self {
+        let windows: Vec<Vec<_>> = (spans.par_chunks_mut(SORT_WINDOW))
+            .map(|window| {
+                window.sort_by_key(|span| Reverse(span.entries.len()));
+                let entries =
+                    window.iter().map(|span| span.entries.clone().map(|at| entry(span.row, at)));
+                entries.flatten().collect()
+            })
+            .collect();
+        let mut segments = Vec::with_capacity(spans.len() + 1);
+        let mut start = 0;
+        for span in &spans {
+            segments.push([span.output_row, start]);
+            start += span.entries.len() as u32;
+        }
+        segments.push([0, start]);
+        let entries = Array::upload(gpu, &windows.concat());
+        Self { segments: Array::upload(gpu, &segments), entries, route }
+    }
+}
+
+/// `out = matrix x + scale * base`. `base` may be `x` or `out`; `out` may not be `x`.
+pub fn spmm(
+    program: &mut Program,
+    matrix: &SparseMatrix,
+    x: &Table,
+    base: Option<(f32, &Table)>,
+    out: &Table,
+) {
+    let chunk_rows = Table::rows_per_chunk(program.gpu(), matrix.width);
+    let fits = |table: &Table, rows: usize| {
+        table.rows() == rows && table.chunks()[0].shape() == (rows.min(chunk_rows), matrix.width)
+    };
+    assert!(fits(out, matrix.shape.0) && fits(x, matrix.shape.1));
+    assert!(base.is_none_or(|(_, base)| fits(base, matrix.shape.0)));
+    let row_quads = matrix.width.div_ceil(4);
+    let thread_quads = match program.gpu().kernels() {
+        Kernels::Tiled => 1,
+        Kernels::Lavapipe => (1..=16).rfind(|&quads| row_quads.is_multiple_of(quads)).unwrap_or(1),
+    };
+    let lanes = row_quads / thread_quads;
+    for Pass { segments, entries, route } in &matrix.passes {
+        let output = route.output.in_table(out);
+        let start = match route.start {
+            Start::Zero => None,
+            Start::Base => base.map(|(scale, base)| (scale, route.output.in_table(base))),
+            Start::Output => Some((1.0, output)),
+        };
+        program.push(
+            Kernel::each("spmm", (segments.len() - 1) * lanes)
+                .flops(2 * entries.len() * matrix.width)
+                .constant("QUADS", thread_quads)
+                .number("lanes", lanes)
+                .real("base_scale", start.map_or(0.0, |(scale, _)| scale))
+                .input("segments", segments)
+                .input("entries", entries)
+                .input("x", route.input.in_table(x))
+                .optional("base", start.map(|(_, base)| base))
+                .output("out", output),
+        );
+    }
+}
+
+impl Place {
+    fn in_table<'a>(&'a self, table: &'a Table) -> &'a Matrix {
+        match self {
+            Self::Chunk(index) => &table.chunks()[*index],
+            Self::Scratch(matrix) => matrix,
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! ZCA whitening: zero mean and identity covariance, turning the axes as little as possible.
+
+use super::{Matmul, clear, column_sums, each_quad, subtract_row};
+use crate::gpu::{Matrix, Program, Table};
+
+/// Each turn multiplies a small eigenvalue by 9/4. The ridge keeps them above 1e-4 / dim of the
+/// trace, so this many turns converge up to a dimension of several thousand.
+const NEWTON_SCHULZ_TURNS: usize = 28;
+
+/// Centres `x` in place and writes the whitened table to `out`.
+pub fn whiten(program: &mut Program, x: &Table, out: &Table) {
+    let (dim, share) = (x.cols(), 1.0 / x.rows() as f32);
+    let mean = Matrix::zeros(program.gpu(), 1, dim);
+    let covariance = Matrix::zeros(program.gpu(), dim, dim);
+    clear(program, &mean);
+    clear(program, &covariance);
+    for chunk in x.chunks() {
+        column_sums(program, chunk, share, &mean);
+    }
+    // Centring first avoids cancellation when the rows crowd round their mean.
+    for chunk in x.chunks() {
+        subtract_row(program, chunk, &mean);
+        Matmul::at_b(chunk, chunk).scale(share).plus(1.0, &covariance).record(program, &covariance);
+    }
+    let transform = inverse_square_root(program, &covariance);
+    for (chunk, out) in x.chunks().iter().zip(out.chunks()) {
+        Matmul::a_b(chunk, &transform).record(program, out);
+    }
+}
+
+/// The coupled Newton-Schulz iteration, which needs only products.
+fn inverse_square_root(program: &mut Program, covariance: &Matrix) -> Matrix {
+    let dim = covariance.rows();
+    let [mut root, mut inverse_root, mut spare, identity, turn] =
+        std::array::from_fn(|_| Matrix::zeros(program.gpu(), dim, dim));
+    let end = |inverse_root: &Matrix| {
+        (each_quad("whiten", covariance).number("dim", dim))
+            .input("covariance", covariance)
+            .output("inverse_root", inverse_root)
+    };
+    program.push(end(&inverse_root).output("root", &root).output("identity", &identity));
+    for _ in 0..NEWTON_SCHULZ_TURNS {
+        Matmul::a_b(&inverse_root, &root).scale(-0.5).plus(1.5, &identity).record(program, &turn);
+        Matmul::a_b(&root, &turn).record(program, &spare);
+        std::mem::swap(&mut root, &mut spare);
+        Matmul::a_b(&turn, &inverse_root).record(program, &spare);
+        std::mem::swap(&mut inverse_root, &mut spare);
+    }
+    program.push(end(&inverse_root).constant("FINISH", true));
+    inverse_root
+}

@@ -1,0 +1,63 @@
+//! Node vectors, on the host and on the device.
+
+use crate::Result;
+use crate::gpu::{Gpu, Table};
+
+/// One thing for nodes as sources and as targets, or one for each role.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Roles<T> {
+    source: T,
+    target: Option<T>,
+}
+
+impl<T> Roles<T> {
+    pub fn new(source: T, target: Option<T>) -> Self {
+        Self { source, target }
+    }
+
+    pub fn source(&self) -> &T {
+        &self.source
+    }
+
+    pub fn target(&self) -> &T {
+        self.target.as_ref().unwrap_or(&self.source)
+    }
+
+    pub fn has_two(&self) -> bool {
+        self.target.is_some()
+    }
+
+    /// The one or two distinct things, the source's first.
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        std::iter::once(&self.source).chain(&self.target)
+    }
+}
+
+/// Row-major vectors, one row per node. A link's score is its source's source vector times its
+/// target's target vector.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Embeddings {
+    pub dim: usize,
+    pub vectors: Roles<Vec<f32>>,
+}
+
+pub type DeviceEmbeddings = Roles<Table>;
+
+impl Embeddings {
+    pub fn upload(&self, gpu: &Gpu) -> DeviceEmbeddings {
+        let upload = |values: &Vec<f32>| Table::upload(gpu, self.dim, values);
+        Roles::new(upload(&self.vectors.source), self.vectors.target.as_ref().map(upload))
+    }
+}
+
+impl DeviceEmbeddings {
+    pub fn zeros(gpu: &Gpu, nodes: usize, dim: usize, two_roles: bool) -> Self {
+        let zeros = || Table::zeros(gpu, nodes, dim);
+        Self::new(zeros(), two_roles.then(zeros))
+    }
+
+    pub fn download(&self) -> Result<Embeddings> {
+        let target = self.target.as_ref().map(Table::read).transpose()?;
+        Ok(Embeddings { dim: self.source.cols(), vectors: Roles::new(self.source.read()?, target) })
+    }
+}

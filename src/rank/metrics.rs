@@ -1,0 +1,46 @@
+//! Recall and NDCG by name.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// The list lengths that every report includes.
+pub const DEFAULT_CUTS: [usize; 3] = [20, 50, 100];
+
+/// Means over sources, as fractions, under keys like `recall@100` and `ndcg@100`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Metrics(BTreeMap<String, f64>);
+
+impl Metrics {
+    pub(super) fn insert(&mut self, cut: usize, recall: f64, ndcg: f64) {
+        self.0.insert(format!("recall@{cut}"), recall);
+        self.0.insert(format!("ndcg@{cut}"), ndcg);
+    }
+
+    pub fn recall(&self, cut: usize) -> Option<f64> {
+        self.0.get(&format!("recall@{cut}")).copied()
+    }
+
+    pub fn ndcg(&self, cut: usize) -> Option<f64> {
+        self.0.get(&format!("ndcg@{cut}")).copied()
+    }
+
+    /// Each cut with its recall and NDCG, shortest first.
+    pub fn rows(&self) -> Vec<(usize, f64, f64)> {
+        let cuts = self.0.keys().filter_map(|key| key.strip_prefix("recall@")?.parse().ok());
+        let mut rows: Vec<_> =
+            cuts.filter_map(|cut| Some((cut, self.recall(cut)?, self.ndcg(cut)?))).collect();
+        rows.sort_by_key(|row| row.0);
+        rows
+    }
+}
+
+impl fmt::Display for Metrics {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let rows = self.rows();
+        let recalls = rows.iter().map(|(cut, recall, _)| format!("recall@{cut} {recall:.4}"));
+        let ndcgs = rows.iter().map(|(cut, _, ndcg)| format!("ndcg@{cut} {ndcg:.4}"));
+        f.write_str(&recalls.chain(ndcgs).collect::<Vec<_>>().join("  "))
+    }
+}

@@ -1,0 +1,165 @@
+//! The run folder. docs/run-folder.md describes the format.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::{self, BufReader};
+use std::path::Path;
+
+use bytemuck::Pod;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+use serde::{Deserialize, Serialize};
+
+use super::{Record, Run};
+use crate::error::AtPath;
+use crate::graph::{Csr, Graph, Ids, Kind};
+use crate::io::OutputFolder;
+use crate::rank::{Embeddings, Roles};
+use crate::{Error, Result};
+
+const FORMAT_VERSION: u32 = 1;
+const MANIFEST: &str = "run.json";
+const GRAPH: &str = "graph.safetensors";
+const MODEL: &str = "model.safetensors";
+
+const _: () = assert!(
+    cfg!(target_endian = "little") && usize::BITS == 64,
+    "arrays are saved as they lie in memory"
+);
+
+#[derive(Deserialize)]
+struct Version {
+    format_version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    format_version: u32,
+    kind: Kind,
+    first_target: usize,
+    /// The CRC-32 of each other file.
+    checksums: BTreeMap<String, u32>,
+    #[serde(flatten)]
+    record: Record,
+}
+
+/// A place for a run, claimed before training so that a bad path fails early.
+pub struct RunFolder(OutputFolder);
+
+impl RunFolder {
+    pub fn create(path: impl AsRef<Path>, force: bool) -> Result<Self> {
+        OutputFolder::create(path, force, &[MANIFEST, GRAPH, MODEL]).map(Self)
+    }
+
+    pub fn save(self, run: &Run) -> Result<()> {
+        let ((text, ends), links) = (run.ids.parts(), run.graph.outward());
+        let graph = vec![
+            ("offsets", tensor(Dtype::U64, &[links.offsets().len()], links.offsets())),
+            ("targets", tensor(Dtype::U32, &[links.entries()], links.columns())),
+            ("id_text", tensor(Dtype::U8, &[text.len()], text.as_bytes())),
+            ("id_ends", tensor(Dtype::U64, &[ends.len()], ends)),
+        ];
+        let shape = [run.graph.nodes(), run.embeddings.dim];
+        let roles = ["source", "target"].into_iter().zip(run.embeddings.vectors.iter());
+        let model =
+            roles.map(|(role, values)| (role, tensor(Dtype::F32, &shape, values))).collect();
+        let manifest = Manifest {
+            format_version: FORMAT_VERSION,
+            kind: run.graph.kind(),
+            first_target: run.graph.targets().start,
+            checksums: [self.write_tensors(GRAPH, graph)?, self.write_tensors(MODEL, model)?]
+                .into(),
+            record: run.record.clone(),
+        };
+        self.0.write(MANIFEST, |out| Ok(serde_json::to_writer_pretty(out, &manifest)?))?;
+        self.0.commit()
+    }
+
+    /// Returns the file's name and checksum.
+    fn write_tensors(&self, name: &str, tensors: Vec<(&str, TensorView)>) -> Result<(String, u32)> {
+        let path = self.0.staged().join(name);
+        safetensors::serialize_to_file(tensors, None, &path)
+            .map_err(|cause| Error::file(&path, cause))?;
+        let file = File::options().read(true).write(true).open(&path).at(&path)?;
+        file.sync_all().at(&path)?;
+        let mut summed = flate2::CrcReader::new(BufReader::with_capacity(1 << 20, file));
+        io::copy(&mut summed, &mut io::sink()).at(&path)?;
+        Ok((name.to_owned(), summed.crc().sum()))
+    }
+}
+
+fn tensor<'a, T: Pod>(dtype: Dtype, shape: &[usize], values: &'a [T]) -> TensorView<'a> {
+    TensorView::new(dtype, shape.to_vec(), bytemuck::cast_slice(values))
+        .expect("the shape fits the values")
+}
+
+impl Run {
+    /// Writes the run whole or not at all. `force` replaces an earlier run.
+    pub fn save(&self, path: impl AsRef<Path>, force: bool) -> Result<()> {
+        RunFolder::create(path, force)?.save(self)
+    }
+
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let folder = path.as_ref();
+        let manifest = read_manifest(folder)?;
+        let (ids, graph) = read_tensors(folder, GRAPH, &manifest, |file| {
+            let text = String::from_utf8(values(file, "id_text")?).ok()?;
+            let ids = Ids::from_parts(text, values(file, "id_ends")?, manifest.first_target)?;
+            let links =
+                Csr::from_parts(values(file, "offsets")?, values(file, "targets")?, ids.len())?;
+            let two_sides = (1..ids.len()).contains(&manifest.first_target);
+            let sound = links.rows() == ids.len()
+                && !ids.is_empty()
+                && two_sides == (manifest.kind == Kind::Bipartite);
+            sound.then(|| (ids, Graph::of_kind(manifest.kind, links, manifest.first_target)))
+        })?;
+        let embeddings = read_tensors(folder, MODEL, &manifest, |file| {
+            let dim = *file.tensor("source").ok()?.shape().get(1)?;
+            let vectors = Roles::new(values(file, "source")?, values(file, "target"));
+            let sound = dim > 0 && vectors.iter().all(|role| role.len() == dim * graph.nodes());
+            sound.then_some(Embeddings { dim, vectors })
+        })?;
+        Ok(Self { ids, graph, embeddings, record: manifest.record })
+    }
+}
+
+fn read_manifest(folder: &Path) -> Result<Manifest> {
+    let path = folder.join(MANIFEST);
+    if !path.is_file() {
+        return Err(Error::file(folder, format!("is not a run folder: it has no {MANIFEST}")));
+    }
+    let text = fs::read(&path).at(&path)?;
+    let damaged = |cause| Error::file(&path, format!("is damaged: {cause}"));
+    match serde_json::from_slice::<Version>(&text).map_err(damaged)?.format_version {
+        FORMAT_VERSION => serde_json::from_slice(&text).map_err(damaged),
+        other => Err(Error::file(
+            folder,
+            format!(
+                "has format version {other}, and this release reads {FORMAT_VERSION}; upgrade xgcn-gpu"
+            ),
+        )),
+    }
+}
+
+fn read_tensors<T>(
+    folder: &Path,
+    name: &str,
+    manifest: &Manifest,
+    decode: impl FnOnce(&SafeTensors) -> Option<T>,
+) -> Result<T> {
+    let path = folder.join(name);
+    let bytes = fs::read(&path).at(&path)?;
+    let mut checksum = flate2::Crc::new();
+    checksum.update(&bytes);
+    if manifest.checksums.get(name) != Some(&checksum.sum()) {
+        return Err(Error::file(&path, "is truncated or damaged: its checksum does not match"));
+    }
+    (SafeTensors::deserialize(&bytes).ok().and_then(|file| decode(&file)))
+        .ok_or_else(|| Error::file(&path, "is damaged: its arrays do not fit the run"))
+}
+
+fn values<T: Pod>(file: &SafeTensors, name: &str) -> Option<Vec<T>> {
+    let tensor = file.tensor(name).ok()?;
+    (tensor.dtype().bitsize() == 8 * size_of::<T>())
+        .then(|| bytemuck::pod_collect_to_vec(tensor.data()))
+}

@@ -1,0 +1,94 @@
+//! The kernel table: every variant of every kernel against a plain f64 twin, with whole and with
+//! tiny chunks. Each shader that a row builds is also validated and translated by naga.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod dense;
+mod losses;
+mod ranking;
+mod tables;
+mod translate;
+
+use std::collections::BTreeSet;
+
+use xgcn_gpu::gpu::{Kernels, Program};
+use xgcn_gpu::{Gpu, GpuOptions};
+
+/// Holds 25 rows of 20 columns, or 256 entries of a sparse matrix.
+const TINY_CHUNK: usize = 2048;
+
+macro_rules! table {
+    ($($module:ident::$case:ident checks $shaders:expr,)*) => {
+        $(#[test]
+        fn $case() {
+            check($module::$case, &$shaders);
+        })*
+
+        #[test]
+        fn every_shader_has_a_row() {
+            let checked: BTreeSet<_> = [$(&$shaders[..],)*].concat().into_iter().map(String::from).collect();
+            let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
+            let names = files.filter_map(|file| Some(file.ok()?.file_name().to_str()?.strip_suffix(".wgsl")?.to_owned()));
+            assert_eq!(checked, names.collect());
+        }
+    };
+}
+
+table! {
+    dense::products checks ["matmul", "reduce"],
+    dense::large_products checks ["matmul"],
+    dense::fused_products checks ["matmul"],
+    dense::products_of_views checks ["matmul"],
+    dense::sums checks ["reduce", "combine"],
+    dense::adam checks ["adam", "end_step"],
+    losses::gate checks ["gate", "gate_backward"],
+    losses::bpr checks ["bpr"],
+    losses::softmax checks ["softmax"],
+    losses::huge_scores_stay_finite checks ["bpr", "softmax"],
+    tables::spmm checks ["spmm"],
+    tables::spmm_of_a_row_of_200_000_entries checks ["spmm"],
+    tables::gather checks ["gather", "sequence"],
+    tables::grid_past_65_535_workgroups checks ["sequence"],
+    tables::noise checks ["noise"],
+    tables::normalise checks ["normalise"],
+    tables::whiten checks ["whiten"],
+    tables::sampling checks ["sample"],
+    ranking::top_k checks ["top_k_filter", "top_k_merge"],
+    ranking::top_k_of_rising_scores checks ["top_k_merge"],
+    ranking::equal_scores_rank_at_chance checks ["top_k_merge"],
+    ranking::metrics checks ["metrics"],
+}
+
+fn check(case: fn(&Gpu), shaders: &[&str]) {
+    // Lavapipe's variants need 64-bit integers, which other adapters may lack.
+    let families = BTreeSet::from([Kernels::Tiled, common::gpu().kernels()]);
+    for kernels in families {
+        for chunk_bytes in [None, Some(TINY_CHUNK)] {
+            println!("{kernels:?} kernels, chunks of {chunk_bytes:?} bytes");
+            let gpu = common::open(GpuOptions {
+                kernels: Some(kernels),
+                chunk_bytes,
+                ..Default::default()
+            });
+            case(&gpu);
+            let sources = gpu.shader_sources();
+            for shader in shaders {
+                assert!(sources.iter().any(|(name, _)| name == shader), "{shader} did not run");
+            }
+            if chunk_bytes.is_none() {
+                sources
+                    .iter()
+                    .for_each(|(name, source)| translate::to_every_back_end(name, source, kernels));
+            }
+        }
+    }
+}
+
+/// Runs what `record` adds twice, since programs are replayed and must not depend on fresh buffers.
+fn run_twice(gpu: &Gpu, record: impl FnOnce(&mut Program)) {
+    Program::of(gpu, record).repeat(2).unwrap();
+}
+
+fn run_once(gpu: &Gpu, record: impl FnOnce(&mut Program)) {
+    Program::of(gpu, record).run().unwrap();
+}
