@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use criterion::{Criterion, SamplingMode, Throughput, criterion_group};
 use xgcn_gpu::gpu::{Array, Matrix, Program, Table};
 use xgcn_gpu::graph::{Graph, SyntheticGraph};
 use xgcn_gpu::ops::{self, Activation, Batch, Clock, Matmul, Query, RankedLists, Triple};
@@ -204,4 +204,9 @@ criterion_group! {
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
     targets = products, whole_tables, batches, ranking
 }
-criterion_main!(kernels);
+
+fn main() {
+    // SAFETY: no other thread exists yet.
+    unsafe { xgcn_gpu::prepare_driver_environment() };
+    kernels();
+}

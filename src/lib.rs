@@ -42,7 +42,7 @@ pub mod train;
 pub use error::{Error, Result};
 #[doc(inline)]
 pub use {
-    gpu::{AdapterInfo, Gpu, GpuOptions, KernelTime, adapters},
+    gpu::{AdapterInfo, Gpu, GpuOptions, KernelTime, adapters, prepare_driver_environment},
     graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, Side},
     io::{EdgeList, Format, ReadOptions, ReadSummary, read_held_out},
     models::{Limit, ModelKind, Preset, Recipe, Settings},

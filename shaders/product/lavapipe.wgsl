@@ -1,72 +1,81 @@
 // The dense product for lavapipe, where a load that differs between lanes costs ten times one that
-// does not. A thread owns one quad of columns in 4 * ROW_QUADS rows, so each load from B feeds
-// hundreds of multiplications, and all lanes read A at the same address. Wide products first copy
-// A to workgroup memory, which is cheaper to read.
+// does not, and every value that a loop carries costs a masked store. So a thread loads its quad of
+// B's columns once, for STAGED_STEPS quads of steps, and sweeps down the rows of A four at a time
+// in straight-line code, with all lanes reading A at the same address. If k is longer than that,
+// the sums wait in workgroup memory between sweeps; threads share nothing, so no barrier is needed.
 //
 // The including shader defines `emit(part, row, quad, sums)`, and `emit_column_sums`.
 #include "product/blocks"
 
-#if STAGED_STEPS
-var<workgroup> staged: array<vec4f, {{ 4 * ROW_QUADS * STAGED_STEPS }}>;
+const STAGED_STEPS = {{ STAGED_STEPS }}u;
+#if MANY_SWEEPS
+var<workgroup> waiting: array<vec2<u64>, {{ 4 * ROW_QUADS * THREADS }}>;
 #endif
 
 fn add_products(sums: vec4f, a: vec4f, b: mat4x4f) -> vec4f {
-    return fma(vec4f(a.w), b[3], fma(vec4f(a.z), b[2], fma(vec4f(a.y), b[1], fma(vec4f(a.x), b[0], sums))));
+    let first_two = fma(vec4f(a.y), b[1], fma(vec4f(a.x), b[0], sums));
+    return fma(vec4f(a.w), b[3], fma(vec4f(a.z), b[2], first_two));
 }
 
 fn run(group: u32, thread: u32) {
     let tile = tile_of(group);
     let first_quad = tile.row * {{ ROW_QUADS }}u;
+    let row_quads = min({{ ROW_QUADS }}u, (p.m + 3u) / 4u - first_quad);
     let col_quad = tile.col * {{ THREADS }}u + thread;
-#for row in range(4 * ROW_QUADS)
-    var sums{{ row }} = vec4f();
-#endfor
+    let live = 4u * col_quad < p.n;
     var column_sums = vec4f();
 
-#if STAGED_STEPS
-    for (var stage = tile.first_step; stage < tile.end_step; stage += {{ STAGED_STEPS }}u) {
-        let steps = min({{ STAGED_STEPS }}u, tile.end_step - stage);
-        workgroupBarrier();
-        for (var index = thread; index < steps * {{ ROW_QUADS }}u; index += {{ THREADS }}u) {
-            let block = a_block(first_quad + index % {{ ROW_QUADS }}u, stage + index / {{ ROW_QUADS }}u);
-#for i in range(4)
-            staged[4u * index + {{ i }}u] = block[{{ i }}];
-#endfor
-        }
-        workgroupBarrier();
+#if MANY_SWEEPS
+    for (var stage = tile.first_step; stage < tile.end_step; stage += STAGED_STEPS) {
 #else
     {
         let stage = tile.first_step;
-        let steps = tile.end_step - stage;
 #endif
-        for (var step = 0u; step < steps; step++) {
-            let b = b_block(stage + step, col_quad);
+        // A sweep that would pass the end of k starts early, and zeroes the steps already done.
+        let start = min(stage, (p.k + 3u) / 4u - STAGED_STEPS);
+#for step in range(STAGED_STEPS)
+        var b{{ step }} = b_block(start + {{ step }}u, col_quad, {{ loop.last | lower }});
+#if UNEVEN_SWEEPS
+        b{{ step }} *= f32(start + {{ step }}u >= stage);
+#endif
 #if COLUMN_SUMS
-            column_sums += (b[0] + b[1]) + (b[2] + b[3]);
-#endif
-#for quad in range(ROW_QUADS)
-#if not STAGED_STEPS
-            let a{{ quad }} = a_block(first_quad + {{ quad }}u, stage + step);
-#endif
-#for row in range(4 * quad, 4 * quad + 4)
-#if STAGED_STEPS
-            sums{{ row }} = add_products(sums{{ row }}, staged[step * {{ 4 * ROW_QUADS }}u + {{ row }}u], b);
-#else
-            sums{{ row }} = add_products(sums{{ row }}, a{{ quad }}[{{ row % 4 }}], b);
+        column_sums += (b{{ step }}[0] + b{{ step }}[1]) + (b{{ step }}[2] + b{{ step }}[3]);
 #endif
 #endfor
-#endfor
-        }
-    }
 
-    if 4u * col_quad < p.n {
-#for row in range(4 * ROW_QUADS)
-        emit(tile.part, 4u * first_quad + {{ row }}u, col_quad, sums{{ row }});
+        for (var quad = 0u; quad < row_quads; quad++) {
+#for i in range(4)
+            var sums{{ i }} = vec4f();
 #endfor
-#if COLUMN_SUMS
-        if tile.row == 0u {
-            emit_column_sums(tile.part, col_quad, column_sums);
-        }
+#for step in range(STAGED_STEPS)
+            let a{{ step }} = a_block(first_quad + quad, start + {{ step }}u, {{ loop.last | lower }});
+#for i in range(4)
+            sums{{ i }} = add_products(sums{{ i }}, a{{ step }}[{{ i }}], b{{ step }});
+#endfor
+#endfor
+#if MANY_SWEEPS
+            let slot = 4u * quad * {{ THREADS }}u + thread;
+            if stage > tile.first_step {
+#for i in range(4)
+                sums{{ i }} += unpack_vec4f(waiting[slot + {{ i * THREADS }}u]);
+#endfor
+            }
+            if stage + STAGED_STEPS < tile.end_step {
+#for i in range(4)
+                waiting[slot + {{ i * THREADS }}u] = pack_vec4f(sums{{ i }});
+#endfor
+            } else
 #endif
+            if live {
+#for i in range(4)
+                emit(tile.part, 4u * (first_quad + quad) + {{ i }}u, col_quad, sums{{ i }});
+#endfor
+            }
+        }
     }
+#if COLUMN_SUMS
+    if live && tile.row == 0u {
+        emit_column_sums(tile.part, col_quad, column_sums);
+    }
+#endif
 }

@@ -23,9 +23,9 @@ fn stage_operands(tile: Tile, stage: u32, thread: u32) {
         var block = mat4x4f();
         if stage + step < tile.end_step {
 #if name == "a"
-            block = transpose(a_block(tile.row * TILE_ROW_QUADS + quad, stage + step));
+            block = transpose(a_block(tile.row * TILE_ROW_QUADS + quad, stage + step, true));
 #else
-            block = b_block(stage + step, tile.col * TILE_COL_QUADS + quad);
+            block = b_block(stage + step, tile.col * TILE_COL_QUADS + quad, true);
 #endif
         }
 #for j in range(4)

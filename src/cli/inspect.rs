@@ -31,6 +31,7 @@ impl Inspect {
         let bytes = match summary.edges {
             0 => 0,
             _ => xgcn_gpu::memory_needed(
+                None,
                 &Dataset::new(ids, graph, None, None, recipe.seed),
                 &recipe,
             )?,

@@ -85,7 +85,7 @@ fn describe_hold_out(data: &Dataset, own_test: bool) {
 pub fn with_progress(gpu: &Gpu, data: Dataset, recipe: &Recipe) -> Result<Run> {
     notice!(
         "training needs about {} of device memory",
-        ByteSize(xgcn_gpu::memory_needed(&data, recipe)?)
+        ByteSize(xgcn_gpu::memory_needed(Some(gpu), &data, recipe)?)
     );
     let mut progress = Progress::new(recipe.epochs);
     Ok(xgcn_gpu::train(gpu, data, recipe, |epoch| progress.show(epoch))?)

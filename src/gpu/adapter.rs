@@ -119,3 +119,22 @@ fn describe(adapter: &wgpu::Adapter) -> AdapterInfo {
             .collect(),
     }
 }
+
+/// Sets two of Mesa's environment variables, where the user has not. Call it before any adapter is
+/// listed or opened. It changes speed and noise only, so it is optional.
+///
+/// # Safety
+///
+/// No other thread may read or write the environment meanwhile.
+pub unsafe fn prepare_driver_environment() {
+    // This layer asks the display server which GPU to list first, and prints errors without one.
+    let mut wanted = vec![("NODEVICE_SELECT", "1")];
+    // Lavapipe stops at 256-bit vectors unless it is told otherwise.
+    #[cfg(target_arch = "x86_64")]
+    wanted.extend(is_x86_feature_detected!("avx512f").then_some(("LP_NATIVE_VECTOR_WIDTH", "512")));
+    wanted.retain(|(name, _)| std::env::var_os(name).is_none());
+    for (name, value) in wanted {
+        // SAFETY: the caller's promise.
+        unsafe { std::env::set_var(name, value) };
+    }
+}

@@ -11,6 +11,7 @@ pub(super) struct Backend {
     pub queue: wgpu::Queue,
     /// wgpu reports failures through callbacks. The first is the cause, the rest follow from it.
     failure: Arc<OnceLock<String>>,
+    checked: bool,
 }
 
 pub(super) struct Pipeline {
@@ -19,7 +20,7 @@ pub(super) struct Pipeline {
 }
 
 impl Backend {
-    pub fn open(adapter: &wgpu::Adapter, features: Features) -> Result<Self> {
+    pub fn open(adapter: &wgpu::Adapter, features: Features, checked: bool) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: adapter.limits(),
@@ -41,7 +42,7 @@ impl Backend {
         device.set_device_lost_callback(move |_, cause| {
             on_loss.get_or_init(|| format!("the device was lost: {cause}"));
         });
-        Ok(Self { device, queue, failure })
+        Ok(Self { device, queue, failure, checked })
     }
 
     pub fn check(&self) -> Result<()> {
@@ -105,7 +106,7 @@ impl Backend {
             ..Default::default()
         });
         let checks = wgpu::ShaderRuntimeChecks {
-            bounds_checks: cfg!(debug_assertions),
+            bounds_checks: self.checked,
             ..wgpu::ShaderRuntimeChecks::unchecked()
         };
         let descriptor =

@@ -31,6 +31,8 @@ pub struct GpuOptions {
     pub device: Option<String>,
     /// Times every dispatch, which slows the run.
     pub profile: bool,
+    /// Compiles bounds checks into the shaders.
+    pub checked: bool,
     /// Overrides the adapter's own kernel variants.
     pub kernels: Option<Kernels>,
     /// Cuts tables and sparse matrices into chunks smaller than the adapter needs.
@@ -80,14 +82,18 @@ impl Gpu {
         if options.profile && !adapter.features().contains(Features::TIMESTAMP_QUERY) {
             return Err(Error::Device(format!("{} has no timestamps for --profile", info.name)));
         }
-        let backend = Backend::open(&adapter, features)?;
+        let backend = Backend::open(&adapter, features, options.checked)?;
         let profiler = options.profile.then(|| Profiler::new(&backend));
         Ok(Self::assemble(Some(backend), profiler, info, kernels, options.chunk_bytes))
     }
 
-    /// A handle with no device behind it. Building a job on it allocates and runs nothing, and
-    /// leaves the job's memory need in [`peak_bytes`](Self::peak_bytes).
-    pub fn planner(kernels: Kernels) -> Self {
+    /// A handle with no device behind it, with the limits of `like` or else WebGPU's base ones.
+    /// Building a job on it allocates and runs nothing, and leaves the job's memory need in
+    /// [`peak_bytes`](Self::peak_bytes).
+    pub fn planner(like: Option<&Gpu>) -> Self {
+        if let Some(Gpu(like)) = like {
+            return Self::assemble(None, None, like.info.clone(), like.kernels, like.chunk_bytes);
+        }
         let info = AdapterInfo {
             name: "planner".to_owned(),
             backend: String::new(),
@@ -97,7 +103,7 @@ impl Gpu {
             max_workgroup_bytes: 16 << 10,
             features: Vec::new(),
         };
-        Self::assemble(None, None, info, kernels, None)
+        Self::assemble(None, None, info, Kernels::Tiled, None)
     }
 
     fn assemble(

@@ -11,7 +11,7 @@ mod program;
 mod shader;
 mod table;
 
-pub use adapter::{AdapterInfo, adapters};
+pub use adapter::{AdapterInfo, adapters, prepare_driver_environment};
 pub use buffer::{Array, Element};
 pub use context::{Gpu, GpuOptions, Kernels, Traffic};
 pub use kernel::Kernel;

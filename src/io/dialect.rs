@@ -178,11 +178,12 @@ fn find_header(rows: &[Row]) -> Option<usize> {
         let names_recur = below
             .iter()
             .any(|row| row.fields != rows[at].fields && Header::new(&row.fields).has_usual_names());
-        let named = Header::new(fields).has_usual_names() && !names_recur;
-        let could_be_an_edge = |row: &Row| {
-            let words = filled(&row.fields);
-            words.len() == fields.len() && (!named || words.iter().all(|word| is_number(word)))
-                || words.len() >= 2 && words[..2].iter().all(|word| is_number(word))
+        let header = Header::new(fields);
+        let named =
+            header.is_indexed() && at == 0 || only_text && header.has_usual_names() && !names_recur;
+        let could_be_an_edge = |row: &Row| match filled(&row.fields) {
+            [source, target, ..] if is_number(source) && is_number(target) => true,
+            words => words.len() == fields.len() && !(named && above_numbers(0)),
         };
         (named || only_text && (0..fields.len()).any(above_numbers))
             && !title.iter().any(could_be_an_edge)

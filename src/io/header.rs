@@ -63,9 +63,13 @@ impl Header {
         }
     }
 
+    pub fn is_indexed(&self) -> bool {
+        self.indexed
+    }
+
     /// Whether the row can be told from an edge by its names alone.
     pub fn has_usual_names(&self) -> bool {
-        self.indexed || self.stems.iter().filter(|stem| is_listed(stem)).count() >= 2
+        self.stems.iter().filter(|stem| is_listed(stem)).count() >= 2
     }
 
     /// The source and target columns: those that are named as such, or else the first two.

@@ -27,7 +27,7 @@ struct Tiling {
     across: usize,
     row_quads: usize,
     col_quads: usize,
-    /// Quads of steps held in workgroup memory.
+    /// Quads of steps that are loaded at a time.
     staged_steps: usize,
     /// Enough workgroups to keep the device busy.
     wanted_groups: usize,
@@ -61,7 +61,13 @@ impl<'a> Product<'a> {
             false => 1,
         };
         let step_quads = self.k.div_ceil(4);
-        step_quads.div_ceil(step_quads.div_ceil(for_speed.max(self.k.div_ceil(MAX_PART_STEPS))))
+        step_quads
+            .div_ceil(self.part_quads(&tiling, for_speed.max(self.k.div_ceil(MAX_PART_STEPS))))
+    }
+
+    /// The quads of steps in each of at most `parts` parts: whole stages of the kernel.
+    fn part_quads(&self, tiling: &Tiling, parts: usize) -> usize {
+        self.k.div_ceil(4).div_ceil(parts).next_multiple_of(tiling.staged_steps)
     }
 
     pub fn kernel(&self, gpu: &Gpu, shader: &'static str, parts: usize) -> Kernel {
@@ -77,12 +83,14 @@ impl<'a> Product<'a> {
             .constant("ROW_QUADS", tiling.row_quads)
             .constant("COL_QUADS", tiling.col_quads)
             .constant("STAGED_STEPS", tiling.staged_steps)
+            .constant("MANY_SWEEPS", self.k.div_ceil(4) > tiling.staged_steps)
+            .constant("UNEVEN_SWEEPS", !self.k.div_ceil(4).is_multiple_of(tiling.staged_steps))
             .number("m", self.m)
             .number("k", self.k)
             .number("n", self.n)
             .number("row_tiles", row_tiles)
             .number("col_tiles", col_tiles)
-            .number("part_quads", self.k.div_ceil(4).div_ceil(parts))
+            .number("part_quads", self.part_quads(&tiling, parts))
             .input("a", self.a)
             .input("b", self.b)
     }
@@ -119,24 +127,22 @@ impl<'a> Product<'a> {
     }
 
     fn lavapipe_tiling(&self) -> Tiling {
-        let across = self.n.div_ceil(4).next_power_of_two().clamp(8, 64);
-        // Tall tiles spread the cost of loading B, but take longer to compile.
-        let tallest = if self.m * self.k * self.n >= 1 << 24 { 16 } else { 4 };
-        let quads = self.m.div_ceil(4);
-        let even = quads.div_ceil(quads.div_ceil(tallest));
-        let staged = across >= 32 && tallest == 16;
+        const LONGEST_SWEEP: usize = 32;
+        let quads = self.k.div_ceil(4);
+        // The k of a transposed A follows the graph, and must not make a variant for each size.
+        let sweep = match self.a_transposed {
+            true => quads.min(LONGEST_SWEEP),
+            false => quads.div_ceil(quads.div_ceil(LONGEST_SWEEP)),
+        };
         Tiling {
             shader: "product/lavapipe",
             down: 1,
-            across: if staged { across } else { 8 },
-            row_quads: if self.a_transposed {
-                even
-            } else {
-                tallest.min(quads.next_power_of_two())
-            },
+            across: if self.n <= 32 { 8 } else { 16 },
+            // Tall tiles spread the cost of loading B. Waiting sums have to fit in 32 KiB.
+            row_quads: if quads <= sweep && self.m >= 1024 { 64 } else { 32 },
             col_quads: 1,
-            staged_steps: if staged { 20 } else { 0 },
-            wanted_groups: 16,
+            staged_steps: sweep,
+            wanted_groups: 8,
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::gpu::{Array, Kernel, Kernels, Matrix, Program, Table};
 
 /// Bounds the loops that sort and measure a list.
 pub const MAX_K: usize = 4096;
-const CANDIDATE_BYTES: usize = 128 << 20;
+const CANDIDATE_BYTES: usize = 32 << 20;
 
 pub struct TopK<'a> {
     /// The sources, each with the targets that it must not be offered. Nor is it offered itself.

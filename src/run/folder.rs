@@ -78,10 +78,12 @@ impl RunFolder {
     /// Returns the file's name and checksum.
     fn write_tensors(&self, name: &str, tensors: Vec<(&str, TensorView)>) -> Result<(String, u32)> {
         let path = self.0.staged().join(name);
+        // The library makes its file private. A run is as readable as any other file of the user's.
+        let usual = File::create(&path).and_then(|file| file.metadata()).at(&path)?.permissions();
         safetensors::serialize_to_file(tensors, None, &path)
             .map_err(|cause| Error::file(&path, cause))?;
         let file = File::options().read(true).write(true).open(&path).at(&path)?;
-        file.sync_all().at(&path)?;
+        file.set_permissions(usual).and_then(|()| file.sync_all()).at(&path)?;
         let mut summed = flate2::CrcReader::new(BufReader::with_capacity(1 << 20, file));
         io::copy(&mut summed, &mut io::sink()).at(&path)?;
         Ok((name.to_owned(), summed.crc().sum()))

@@ -1,15 +1,15 @@
 //! From a dataset to a run.
 
 use super::{Dataset, Record, Run};
-use crate::gpu::{Gpu, Kernels};
+use crate::gpu::Gpu;
 use crate::models::Recipe;
 use crate::rank::{DEFAULT_CUTS, Evaluator};
 use crate::train::{Epoch, Trained, Trainer};
 use crate::{Error, Result};
 
-/// The device memory that training takes, in bytes. Needs no adapter.
-pub fn memory_needed(data: &Dataset, recipe: &Recipe) -> Result<u64> {
-    let planner = Gpu::planner(Kernels::Tiled);
+/// The device memory that training takes, in bytes, on `gpu` or else on a typical one.
+pub fn memory_needed(gpu: Option<&Gpu>, data: &Dataset, recipe: &Recipe) -> Result<u64> {
+    let planner = Gpu::planner(gpu);
     Trainer::new(&planner, &data.train, data.valid.as_ref(), recipe)?;
     Ok(planner.peak_bytes())
 }

@@ -65,20 +65,18 @@ fn check(case: fn(&Gpu), shaders: &[&str]) {
     for kernels in families {
         for chunk_bytes in [None, Some(TINY_CHUNK)] {
             println!("{kernels:?} kernels, chunks of {chunk_bytes:?} bytes");
-            let gpu = common::open(GpuOptions {
-                kernels: Some(kernels),
-                chunk_bytes,
-                ..Default::default()
-            });
+            let (checked, kernels) = (chunk_bytes.is_some(), Some(kernels));
+            let gpu =
+                common::open(GpuOptions { kernels, chunk_bytes, checked, ..Default::default() });
             case(&gpu);
             let sources = gpu.shader_sources();
             for shader in shaders {
                 assert!(sources.iter().any(|(name, _)| name == shader), "{shader} did not run");
             }
             if chunk_bytes.is_none() {
-                sources
-                    .iter()
-                    .for_each(|(name, source)| translate::to_every_back_end(name, source, kernels));
+                sources.iter().for_each(|(name, source)| {
+                    translate::to_every_back_end(name, source, gpu.kernels())
+                });
             }
         }
     }

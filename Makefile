@@ -1,0 +1,27 @@
+.PHONY: setup demo test lint test-kernels test-data test-slow bench
+
+setup:
+	scripts/setup-driver
+
+demo: setup
+	cargo run --release --locked --quiet -- demo
+
+test: setup lint
+	cargo test --release --locked
+
+lint:
+	scripts/lint
+
+# XGCN_DEVICE chooses the adapter.
+test-kernels:
+	cargo test --release --locked --test kernels
+
+# These two need XGCN_DATA, the folder of real graphs.
+test-data: setup
+	cargo test --release --locked --test real_data -- --ignored --skip slow_ --test-threads 1 --nocapture
+
+test-slow: setup
+	cargo test --release --locked --tests -- --ignored slow_ --test-threads 1 --nocapture
+
+bench: setup
+	cargo bench --locked --bench kernels

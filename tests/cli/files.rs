@@ -1,0 +1,75 @@
+use crate::common::command::{QUICK, Workspace, lists};
+use crate::trained;
+
+#[test]
+fn exported_vectors_give_the_recommended_scores() {
+    for (flags, targets) in [("--names", "v.npy"), ("--directed", "v.target.npy")] {
+        let (here, _) = trained(flags);
+        here.run("export run --out v.npy");
+        let ids = here.text("v.npy.ids.txt");
+        let vector = |file: &str, id: &str| {
+            let bytes = here.bytes(file);
+            let array = npyz::NpyFile::new(&bytes[..]).unwrap();
+            assert_eq!(array.shape(), [600, 16]);
+            array.into_vec::<f32>().unwrap()
+                [16 * ids.lines().position(|line| line == id).unwrap()..][..16]
+                .to_vec()
+        };
+        let source = ids.lines().nth(9).unwrap();
+        let best = &here.json(&format!("recommend run --node {source}"))["recommendations"][0];
+        let target = vector(targets, best["target"].as_str().unwrap());
+        let product: f32 = vector("v.npy", source).iter().zip(target).map(|(a, b)| a * b).sum();
+        assert!((f64::from(product) - best["score"].as_f64().unwrap()).abs() < 1e-4);
+    }
+}
+
+#[test]
+fn nothing_is_overwritten_without_force() {
+    let (here, _) = trained("");
+    here.run("export run --out v.npy");
+    let train = format!("train graph.txt --out run {QUICK}");
+    for (command, file) in [
+        ("generate --nodes 50 --edges 200 --out graph.txt", "graph.txt"),
+        ("split graph.txt --out split", "split/train.txt"),
+        (&train, "run/model.safetensors"),
+        ("export run --out v.npy", "v.npy"),
+    ] {
+        let before = here.bytes(file);
+        here.fails(1, command, "--force");
+        assert!(here.bytes(file) == before);
+        here.run(&format!("{command} --force"));
+        assert!(here.bytes(file) != before);
+    }
+    here.write("run/notes.txt", "mine");
+    here.fails(1, &format!("{train} --force"), "notes.txt");
+    here.fails(1, "train graph.txt --out graph.txt --force", "choose another --out");
+    here.fails(1, "train graph.txt --out graph.txt/run", "graph.txt/run");
+    let names = std::fs::read_dir(here.path("")).unwrap().map(|entry| entry.unwrap().file_name());
+    assert_eq!(names.filter(|name| name.to_string_lossy().starts_with('.')).count(), 0);
+}
+
+#[test]
+fn a_damaged_or_newer_run_is_refused_by_name() {
+    let (here, _) = trained("");
+    for file in ["run.json", "graph.safetensors", "model.safetensors"] {
+        let (path, whole) = (format!("run/{file}"), here.bytes(&format!("run/{file}")));
+        here.write(&path, &whole[..whole.len() / 2]);
+        here.fails(1, "recommend run --all", file);
+        here.write(&path, whole);
+    }
+    here.write(
+        "run/run.json",
+        here.text("run/run.json").replace("\"format_version\": 1", "\"format_version\": 99"),
+    );
+    here.fails(1, "recommend run --all", "format version 99");
+    here.fails(1, "recommend split --all", "not a run folder");
+}
+
+#[test]
+fn a_run_of_format_1_still_opens() {
+    let (here, fixture) =
+        (Workspace::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/run-format-1"));
+    let expected = std::fs::read_to_string(format!("{fixture}.tsv")).unwrap();
+    let output = here.run(&format!("recommend {} --all -k 3", shlex::try_quote(fixture).unwrap()));
+    assert_eq!(lists(&output), lists(&expected));
+}

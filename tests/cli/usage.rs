@@ -1,0 +1,87 @@
+use serde_json::json;
+
+use crate::common::command::{QUICK, Workspace};
+
+#[test]
+fn the_demo_learns_and_shows_named_recommendations() {
+    let result = Workspace::new().json("demo");
+    assert!(result["test"]["recall@100"].as_f64().unwrap() > 0.5);
+    assert!(result["recommendations"][0]["target"].as_str().unwrap().contains('-'));
+}
+
+#[test]
+fn inspect_counts_what_it_drops() {
+    let here = Workspace::new();
+    here.write("edges.csv", "source,target\na,b\nb,a\nb,c\nb,c\nd,d\n");
+    let result = here.json("inspect edges.csv");
+    let counts =
+        ["nodes", "edges", "kind", "self_loops", "duplicates"].map(|field| result[field].clone());
+    assert_eq!(json!(counts), json!([4, 3, "directed", 1, 1]));
+    assert_eq!(here.json("inspect edges.csv --undirected")["edges"], 2);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_an_adapter_inspect_works_and_training_names_the_fix() {
+    let here = Workspace::new();
+    here.write("edges.txt", "1 2\n2 3\n");
+    let run = |arguments| {
+        let mut command = here.command(arguments);
+        command
+            .env("VK_ICD_FILENAMES", "/none.json")
+            .env("VK_DRIVER_FILES", "/none.json")
+            .output()
+            .unwrap()
+    };
+    assert!(run("inspect edges.txt").status.success());
+    for output in ["devices", "demo", "train edges.txt --out run"].map(run) {
+        assert_eq!(output.status.code(), Some(1));
+        assert!(String::from_utf8_lossy(&output.stderr).contains("apt-get install"));
+    }
+    assert!(!here.path("run").exists());
+}
+
+#[test]
+fn wrong_usage_exits_2_and_bad_input_exits_1() {
+    let here = Workspace::new();
+    here.write("edges.txt", "1 2\n2 3\n");
+    here.write("bad.txt", "1 2\n3\n");
+    here.write("typo.toml", "hiden = 8");
+    for (flags, message) in [
+        ("--dim 0", "dim must be from 1 to 1024"),
+        ("--dim wide", "dim"),
+        ("--learning-rate nan", "learning-rate"),
+        ("--preset slow", "`fast` or `paper`"),
+        ("--batch 1000000", "lower batch"),
+        ("--config typo.toml", "hiden"),
+        ("--directed --undirected", "cannot be used with"),
+    ] {
+        here.fails(2, &format!("train edges.txt --out run {flags}"), message);
+    }
+    here.fails(2, "generate --nodes 10 --edges 1000 --out g.txt", "from 10 to 22");
+    here.fails(1, "train bad.txt --out run", "bad.txt, line 2");
+    here.fails(1, "train missing.txt --out run", "missing.txt");
+    here.fails(1, "train edges.txt --out run --device nonesuch", "xgcn-gpu devices");
+    here.fails(1, "split edges.txt --valid 5 --out split", "last edge");
+}
+
+#[test]
+fn flags_win_over_the_file_and_the_file_over_the_preset() {
+    let here = Workspace::new();
+    here.write("edges.txt", "1 2\n2 3\n");
+    here.write("settings.toml", "preset = 'paper'\ndim = 8\nlearning_rate = 0.5\nskip = true");
+    let output =
+        here.run(&format!("train edges.txt --out run --config settings.toml --profile {QUICK}"));
+    assert!(output.contains("GFLOP/s") && output.contains("spmm"));
+    let saved: serde_json::Value = serde_json::from_str(&here.text("run/run.json")).unwrap();
+    let chosen = ["dim", "learning-rate", "skip", "loss"].map(|key| saved["settings"][key].clone());
+    assert_eq!(json!(chosen), json!([16, 0.5, true, "bpr"]));
+}
+
+#[test]
+fn the_docs_list_every_setting() {
+    let docs = include_str!("../../docs/models.md");
+    for (key, _) in xgcn_gpu::Recipe::keys() {
+        assert!(docs.contains(&format!("`{key}`")), "{key}");
+    }
+}

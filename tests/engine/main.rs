@@ -1,0 +1,8 @@
+//! The library, from the reader to a trained run.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod gradients;
+mod graphs;
+mod reader;
+mod training;

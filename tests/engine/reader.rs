@@ -1,0 +1,194 @@
+use std::collections::BTreeSet;
+use std::io::Write;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use xgcn_gpu::{EdgeList, Format, Kind, ReadOptions, Side};
+
+use crate::common::seeded;
+
+fn read_as(
+    bytes: impl AsRef<[u8]>,
+    kind: Option<Kind>,
+    format: Option<Format>,
+) -> Result<EdgeList, String> {
+    let mut options = ReadOptions::default();
+    (options.kind, options.format) = (kind, format);
+    EdgeList::read_from(bytes.as_ref(), "edges", &options).map_err(|error| error.to_string())
+}
+
+fn named(edges: &EdgeList) -> BTreeSet<[String; 2]> {
+    edges
+        .graph
+        .outward()
+        .pairs()
+        .map(|pair| pair.map(|node| edges.ids.name(node).to_owned()))
+        .collect()
+}
+
+#[track_caller]
+fn assert_reads(bytes: impl AsRef<[u8]>, expected: &[[&str; 2]]) {
+    let text = String::from_utf8_lossy(bytes.as_ref()).into_owned();
+    let edges = read_as(bytes, Some(Kind::Directed), None)
+        .unwrap_or_else(|error| panic!("{text:?}: {error}"));
+    assert_eq!(
+        named(&edges),
+        expected.iter().map(|pair| pair.map(String::from)).collect(),
+        "{text:?}"
+    );
+}
+
+#[track_caller]
+fn assert_refused(bytes: impl AsRef<[u8]>, message: &str) {
+    let error = read_as(bytes, None, None).err().expect("the file is refused");
+    assert!(error.contains(message), "{error}");
+}
+
+#[test]
+fn every_way_of_saving_gives_the_same_edges() {
+    let plain = "1 2\n2 3\n3 10\n";
+    let mut gzipped = flate2::write::GzEncoder::new(Vec::new(), Default::default());
+    gzipped.write_all(plain.as_bytes()).unwrap();
+    let utf16: Vec<_> =
+        format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let texts = [
+        plain,
+        "1\t2\r\n2\t3\r\n3\t10",
+        "1,2\r2,3\r3,10\r",
+        "\u{feff}source,target\n1,2\n2,3\n3,10\n",
+        "# a comment\n\n  1   2  \n% another\n2\t3\n#9 9\n3 10 # a remark\n\n",
+        "alpha;beta\n1;2\n;\n2;3\n3;10\n",
+        "\"from\",\"to\"\n\"1\",\"2\"\n2, 3\n3 ,10\n",
+        "My graph,,\n,,\nSource,Target,Weight\n1,2,0.5\n2,3,\n3,10\n",
+        "Who follows whom\n\nfollower followee\n1 2\n2 3\n3 10\n",
+        ",a,b\n0,1,2\n1,2,3\n2,3,10\n",
+        "Id,Target,Source\n7,2,1\n8,3,2\n9,10,3\n",
+        "1 2 {'w': 1, 'x': 2}\n2 3 {}\n3 10 {'w': 1, 'x': 2}\n",
+        "1 2 0,5\n2 3 1,5\n3 10 2,5\n",
+        "1::2::5\n2::3::4\n3::10::1\n",
+        "1,2,\n2,3,\n3,10,\n1,2,\n4,4,\n",
+    ];
+    for bytes in texts
+        .map(|text| text.as_bytes().to_vec())
+        .into_iter()
+        .chain([gzipped.finish().unwrap(), utf16])
+    {
+        assert_reads(bytes, &[["1", "2"], ["2", "3"], ["3", "10"]]);
+    }
+}
+
+#[test]
+fn ids_come_back_as_given() {
+    let ids = [
+        "007",
+        "7",
+        "9223372036854775808",
+        "Zoë",
+        "東京",
+        "-1",
+        "1.0",
+        "0",
+        "134217728",
+        "99999999",
+        "nan",
+    ];
+    let pairs: Vec<_> = ids.windows(2).map(|pair| [pair[0], pair[1]]).collect();
+    assert_reads(pairs.iter().map(|[a, b]| format!("{a} {b}\n")).collect::<String>(), &pairs);
+    assert_reads(
+        "\"Lee, Ann\",Bob Ray\n\"a \"\"b\"\"\",\" c\nd\"\n",
+        &[["Lee, Ann", "Bob Ray"], ["a \"b\"", " c\nd"]],
+    );
+    assert_reads(
+        "\"Weird Al\" Y\tBob\nBob\tAnn Lee\n",
+        &[["\"Weird Al\" Y", "Bob"], ["Bob", "Ann Lee"]],
+    );
+}
+
+#[test]
+fn a_first_row_is_an_edge_unless_it_is_clearly_a_header() {
+    assert_reads("alice bob\nbob carol\n", &[["alice", "bob"], ["bob", "carol"]]);
+    assert_reads("alice 1\n2 3\n", &[["alice", "1"], ["2", "3"]]);
+    assert_reads("user1 user2\nuser2 user3\n", &[["user1", "user2"], ["user2", "user3"]]);
+    assert_reads("user1 user2\nalice bob\n", &[["alice", "bob"]]);
+    assert_reads("who,whom,times\nalice,bob,3\n", &[["alice", "bob"]]);
+    assert_reads("a,b\nsource,target\nb,c\n", &[["a", "b"], ["source", "target"], ["b", "c"]]);
+    assert_reads("a,b,1\nnode,target,1\nb,c,2\n", &[["a", "b"], ["node", "target"], ["b", "c"]]);
+}
+
+#[test]
+fn a_bad_line_is_named_with_its_cause() {
+    assert_refused(
+        "# note\n1 2\r\n3\r\n4 5\n",
+        "edges, line 3: an edge needs a source and a target",
+    );
+    assert_refused("1,2\n,3\n", "line 2: the id in column 1 is empty");
+    assert_refused(b"a,b\nZo\xeb,c\n", "line 2: this is not UTF-8");
+    assert_refused("a,b\n\"c\nd\",e\n\"f,g\nh,i\n", "line 4: a quote opens");
+    assert_refused("1 2\n3 4 5 6\n", "line 2: 4 fields");
+    assert_refused("Ann Lee Bob Ray\nBob Ray Cy Fox\n", "--format");
+    assert_refused("go,rust\n#rust,#go\n", "line 2: this could be a comment or an edge");
+    assert_refused("# nothing\n", "no edges");
+    assert_refused("", "no edges");
+    assert_refused([0x1f, 0x8b, 8, 0, 0, 0], "edges: ");
+    assert_refused(b"\x89PNG\0\0", "not a text file");
+}
+
+#[test]
+fn lines_are_counted_across_blocks() {
+    let lines: String = (0..1_500_000).map(|row| format!("{} n{}\r\n", row, row % 1000)).collect();
+    assert!(lines.len() > 16 << 20);
+    assert_eq!(read_as(&lines, None, None).unwrap().summary.edges, 1_500_000);
+    assert_refused(lines + "oops\r\n", "line 1500001:");
+}
+
+#[test]
+fn adjacency_lines_keep_nodes_without_neighbours() {
+    let edges =
+        read_as("0 0 1 \n1\n2 1\n", Some(Kind::Bipartite), Some(Format::Adjacency)).unwrap();
+    assert_eq!((edges.summary.nodes, edges.summary.edges, edges.graph.targets()), (5, 3, 3..5));
+    assert_eq!(
+        [Side::Source, Side::Target].map(|side| edges.ids.find(side, "1")),
+        [Some(1), Some(4)]
+    );
+}
+
+#[test]
+fn the_kind_follows_the_first_rule_that_applies() {
+    for (text, kind, edges) in [
+        ("% asym unweighted\n1 2\n2 3\n", Kind::Directed, 2),
+        ("% bip unweighted\n1 1\n1 2\n", Kind::Bipartite, 2),
+        ("1::1::5::978300760\n1::2::5::978300760\n", Kind::Bipartite, 2),
+        ("userId,movieId\n1,2\n2,1\n", Kind::Bipartite, 2),
+        ("a x\nb x\n", Kind::Bipartite, 2),
+        ("1 2\n2 3\n", Kind::Undirected, 2),
+        ("1 2\n2 1\n2 3\n3 2\n", Kind::Undirected, 2),
+        ("1 2\n2 1\n2 3\n", Kind::Directed, 3),
+    ] {
+        let summary = read_as(text, None, None).unwrap().summary;
+        assert_eq!((summary.kind, summary.edges), (kind, edges), "{text:?}");
+    }
+    assert_refused("1\t2\t5\t881250949\n2\t3\t4\t881250950\n", "--bipartite");
+}
+
+proptest! {
+    #![proptest_config(seeded(500))]
+
+    #[test]
+    fn written_edges_are_read_back_exactly(ids in vec("[0-9]{1,10}|[ab,;:#%\" \t\n'{é]{1,5}", 6), pairs in vec([0..6u32, 0..6u32], 1..12)) {
+        let mut text = b"source\ttarget\n".to_vec();
+        xgcn_gpu::io::write_edges(&mut text, pairs.iter().copied(), |node| &ids[node as usize]).unwrap();
+        let edges = read_as(&text, Some(Kind::Bipartite), None).unwrap();
+        prop_assert_eq!(named(&edges), pairs.iter().map(|pair| pair.map(|node| ids[node as usize].clone())).collect());
+        for node in edges.graph.targets() {
+            prop_assert_eq!(edges.ids.find(Side::Target, edges.ids.name(node as u32)), Some(node as u32));
+        }
+    }
+
+    #[test]
+    fn any_text_is_read_or_refused_by_name(text in "[0-9a,;:#%\" \t\r\n{]{0,60}") {
+        match read_as(&text, None, None) {
+            Ok(edges) => prop_assert!(edges.summary.rows >= edges.summary.edges),
+            Err(error) => prop_assert!(error.starts_with("edges")),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+use xgcn_gpu::graph::SyntheticGraph;
+use xgcn_gpu::{Dataset, EdgeList, Error, Gpu, GpuOptions, Recipe, Run};
+
+use crate::common::{gpu, open};
+
+fn dataset(nodes: usize, directed: bool) -> Dataset {
+    let graph = SyntheticGraph { nodes, edges: 10 * nodes, directed, seed: 1 }.generate().unwrap();
+    let text: String = graph.outward().pairs().map(|[a, b]| format!("{a} {b}\n")).collect();
+    let edges = EdgeList::read_from(text.as_bytes(), "synthetic", &Default::default()).unwrap();
+    assert_eq!(edges.graph.kind(), graph.kind());
+    Dataset::new(edges.ids, edges.graph, None, None, 0)
+}
+
+fn small(changes: &str) -> Recipe {
+    let mut settings: xgcn_gpu::Settings =
+        "dim = 18\nhidden = 16\nbatch = 128\nnegatives = 32\nepochs = 3".parse().unwrap();
+    settings.extend(changes.parse::<xgcn_gpu::Settings>().unwrap());
+    Recipe::resolve(&settings).unwrap()
+}
+
+fn train(gpu: &Gpu, data: &Dataset, recipe: &Recipe) -> Run {
+    xgcn_gpu::train(gpu, data.clone(), recipe, |_| {}).unwrap()
+}
+
+fn recall(run: &Run) -> f64 {
+    run.record.test.as_ref().unwrap().recall(100).unwrap()
+}
+
+#[test]
+fn both_presets_learn() {
+    // Chance is 0.05.
+    let data = dataset(2000, false);
+    assert!(recall(&train(&gpu(), &data, &small(""))) > 0.4);
+    assert!(
+        recall(&train(&gpu(), &data, &small("preset = 'paper'\nepochs = 12\nmin-steps = 40")))
+            > 0.2
+    );
+}
+
+#[test]
+fn only_a_few_numbers_cross_to_the_host_in_an_epoch() {
+    for preset in ["fast", "paper"] {
+        let (gpu, mut seen) = (gpu(), Vec::new());
+        let recipe = small(&format!("preset = '{preset}'\nepochs = 5"));
+        xgcn_gpu::train(&gpu, dataset(2000, true), &recipe, |_| {
+            seen.push((gpu.traffic(), gpu.peak_bytes()))
+        })
+        .unwrap();
+        // The loss, and recall and NDCG at three lengths.
+        assert_eq!((seen.len(), seen[0].0.downloaded), (5, 52));
+        for pair in seen.windows(2) {
+            let [(before, memory), (after, memory_after)] = [pair[0], pair[1]];
+            assert_eq!(
+                (after.uploaded - before.uploaded, after.downloaded - before.downloaded),
+                (4, 52)
+            );
+            assert_eq!(memory, memory_after);
+        }
+    }
+}
+
+#[test]
+fn tiny_chunks_and_gpu_kernels_train_as_well() {
+    let (data, recipe) = (dataset(2000, true), small(""));
+    let whole = recall(&train(&gpu(), &data, &recipe));
+    for options in [
+        GpuOptions { chunk_bytes: Some(30_000), ..Default::default() },
+        GpuOptions { kernels: Some(xgcn_gpu::gpu::Kernels::Tiled), ..Default::default() },
+    ] {
+        let other = recall(&train(&open(options), &data, &recipe));
+        assert!(whole > 0.4 && (whole - other).abs() < 0.04, "{whole} and {other}");
+    }
+}
+
+#[test]
+fn memory_need_is_known_beforehand() {
+    let data = dataset(30_000, true);
+    for recipe in
+        [small("epochs = 1\ndim = 64"), small("epochs = 1\npreset = 'paper'\nhidden = 128")]
+    {
+        let gpu = gpu();
+        let expected = xgcn_gpu::memory_needed(Some(&gpu), &data, &recipe).unwrap();
+        train(&gpu, &data, &recipe);
+        let ratio = expected as f64 / gpu.peak_bytes() as f64;
+        assert!((0.8..1.2).contains(&ratio), "{expected} expected, {} used", gpu.peak_bytes());
+    }
+}
+
+#[test]
+fn divergence_is_an_error() {
+    let outcome =
+        xgcn_gpu::train(&gpu(), dataset(200, false), &small("learning-rate = 1e30"), |_| {});
+    assert!(matches!(outcome, Err(Error::Diverged { epoch: 1 })));
+}
+
+#[test]
+fn training_stops_when_patience_runs_out() {
+    let run = train(
+        &gpu(),
+        &dataset(500, false),
+        &small("epochs = 50\npatience = 2\nlearning-rate = 0\nmax-refreshes = 0"),
+    );
+    assert_eq!((run.record.best_epoch, run.record.history.len()), (1, 3));
+}

@@ -1,0 +1,77 @@
+//! Accuracy and reading on real graphs. `make test-data` runs these; `XGCN_DATA` names their folder.
+
+mod common;
+
+use std::io::Read;
+
+use common::command::{Workspace, links, score};
+use common::data;
+
+fn path(name: &str) -> String {
+    shlex::try_quote(data(name).to_str().unwrap()).unwrap().into_owned()
+}
+
+/// Test Recall@100, worked out from the output of `recommend`. It has to match the printed metrics.
+fn test_recall(graph: &str, flags: &str) -> f64 {
+    let here = Workspace::new();
+    let [train, valid, test] =
+        ["train", "valid", "test"].map(|part| path(&format!("{graph}/{part}.txt.gz")));
+    let result =
+        here.json(&format!("train {train} --valid {valid} --test {test} --out run {flags}"));
+    let mut text = String::new();
+    let file = std::fs::File::open(data(&format!("{graph}/test.txt.gz"))).unwrap();
+    flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap();
+    let held_out = links(&text);
+    here.write(
+        "sources.txt",
+        held_out.keys().map(|source| format!("{source}\n")).collect::<String>(),
+    );
+    let (recall, ndcg) =
+        score(&here.run("recommend run --nodes sources.txt -k 100"), &held_out, 100);
+    println!(
+        "{graph} {flags}: recall@100 {recall:.4}, ndcg@100 {ndcg:.4}, {:.0} s",
+        result["seconds"].as_f64().unwrap()
+    );
+    assert!((result["test"]["recall@100"].as_f64().unwrap() - recall).abs() < 0.002);
+    assert!((result["test"]["ndcg@100"].as_f64().unwrap() - ndcg).abs() < 0.002);
+    recall
+}
+
+macro_rules! bars {
+    ($($name:ident: $graph:literal $flags:literal reaches $bar:literal,)*) => {$(
+        #[test]
+        #[ignore = "needs XGCN_DATA"]
+        fn $name() {
+            assert!(test_recall($graph, $flags) >= $bar);
+        }
+    )*};
+}
+
+bars! {
+    default_on_lastfm_asia: "lastfm-asia" "" reaches 0.665,
+    default_on_deezer_hu: "deezer-hu" "" reaches 0.46,
+    default_on_wiki_vote: "wiki-vote" "" reaches 0.48,
+    default_on_epinions: "epinions" "" reaches 0.41,
+    slow_paper_on_lastfm_asia: "lastfm-asia" "--preset paper" reaches 0.45,
+}
+
+#[test]
+#[ignore = "needs XGCN_DATA"]
+fn published_text_files_give_their_counts() {
+    let expected = std::fs::read_to_string(data("formats/expected.tsv")).unwrap();
+    let rows = expected.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
+    let texts: Vec<_> = rows
+        .filter(|row| !["mtx", "npz", "parquet"].iter().any(|kind| row[1].contains(kind)))
+        .collect();
+    assert!(texts.len() >= 10);
+    for row in texts {
+        let flags =
+            if row[1].contains("adjacency") { "--format adjacency --bipartite" } else { "" };
+        let found = Workspace::new()
+            .json(&format!("inspect {} {flags}", path(&format!("formats/{}", row[0]))));
+        assert!(row[6] == "any" || found["kind"] == row[6], "{}: {found}", row[0]);
+        let edges = if found["kind"] == "undirected" { row[9] } else { row[8] };
+        let counts = ["nodes", "edges", "self_loops"].map(|field| found[field].to_string());
+        assert_eq!(counts, [row[7], edges, row[10]], "{}", row[0]);
+    }
+}
