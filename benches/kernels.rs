@@ -158,12 +158,39 @@ fn batches(c: &mut Criterion) {
         });
     }
     time(c, "batch", "adam", 1024 * 1024, |program| {
-        let [value, gradient] = &[(); 2].map(|()| matrix(1024, 1024));
-        let ([first, second], clock) =
-            (&[(); 2].map(|()| Matrix::zeros(&GPU, 1024, 1024)), Clock::new(&GPU));
-        ops::adam(program, &ops::AdamState { value, gradient, first, second }, 1e-3, &clock);
-        ops::end_step(program, &Array::zeros(&GPU, 4096), &clock);
+        let (state, clock) =
+            (ops::AdamState::new(|| Table::zeros(&GPU, 1024, 1024)), Clock::new(&GPU));
+        ops::adam(program, &state, None, 1e-3, &clock);
+        ops::end_step(program, &[Array::zeros(&GPU, 4096)], &clock);
     });
+    time(c, "batch", "penalty", ROWS * DIM, |program| {
+        ops::penalty(
+            program,
+            &matrix(ROWS, DIM),
+            1e-4,
+            &matrix(ROWS, DIM),
+            &Array::zeros(&GPU, ROWS),
+        );
+    });
+    for name in ["bag", "scatter"] {
+        time(c, "batch", name, 20 * ROWS * DIM, |program| {
+            let neighbours =
+                |node| GRAPH.outward().row(node).iter().map(|&neighbour| (neighbour, 0.1));
+            let nodes = sampled(program);
+            let picks =
+                ops::NeighbourLists::upload(&GPU, NODES, 20, neighbours).picks(program, &nodes);
+            match name {
+                "bag" => ops::bag(program, &table(NODES, DIM), &picks, &matrix(ROWS, DIM)),
+                _ => drop(ops::scatter(
+                    program,
+                    &matrix(ROWS, DIM),
+                    &picks,
+                    false,
+                    &table(NODES, DIM),
+                )),
+            }
+        });
+    }
 }
 
 fn ranking(c: &mut Criterion) {

@@ -1,8 +1,8 @@
 // out = a_scale * a + b_scale * b. Without operands it clears. With BROADCAST, b is one row.
 
 fn run(item: u32) {
-    let row = item / p.quads;
-    let quad = item % p.quads;
+    let row = item / QUADS;
+    let quad = item % QUADS;
     var value = vec4f();
 #if has.a
     value = p.a_scale * a_get(row, quad);

@@ -1,14 +1,14 @@
-// Adds the batch's losses to the running total and counts the step. One workgroup runs it.
+// Adds the batch's losses to the running total and counts p.steps steps. One workgroup runs it.
 #include "common/rows"
 
 fn run_row(row: u32, lane: u32, live: bool) {
     var sum = 0.0;
-    for (var at = lane; at < p.len; at += LANES) {
+    for (var at = lane; at < TERMS; at += LANES) {
         sum += losses_get(at);
     }
     sum = row_sum(sum);
     if live && lane == 0u {
         loss_total_set(0u, loss_total_get(0u) + sum);
-        step_set(0u, step_get(0u) + 1u);
+        step_set(0u, step_get(0u) + p.steps);
     }
 }

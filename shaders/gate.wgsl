@@ -2,8 +2,8 @@
 // x, and column h of `logits` belongs to head h.
 
 fn run(item: u32) {
-    let row = item / p.quads;
-    let quad = item % p.quads;
+    let row = item / QUADS;
+    let quad = item % QUADS;
     let gates = sigmoid(logits_get(row, 0u));
 #if has.skip
     let skip = skip_get(row, quad);
@@ -11,7 +11,7 @@ fn run(item: u32) {
     let skip = vec4f();
 #endif
 #for head in range(HEADS)
-    let quad{{ head }} = {{ head }}u * p.quads + quad;
+    let quad{{ head }} = {{ head }}u * QUADS + quad;
     out_set(row, quad{{ head }}, gates[{{ head }}] * (x_get(row, quad{{ head }}) + skip));
 #endfor
 }

@@ -5,7 +5,7 @@ fn run_row(row: u32, lane: u32, live: bool) {
     let gates = sigmoid(logits_get(row, 0u));
     var products = vec4f();
 #for head in range(HEADS)
-    for (var quad = {{ head }}u * p.quads + lane; quad < {{ head + 1 }}u * p.quads; quad += LANES) {
+    for (var quad = {{ head }}u * QUADS + lane; quad < {{ head + 1 }}u * QUADS; quad += LANES) {
         let slope = d_out_get(row, quad);
         products[{{ head }}] += dot(slope, out_get(row, quad));
         if live {

@@ -1,8 +1,8 @@
 // out[row] = the table's row nodes[row], for the nodes that lie in this chunk of the table.
 
 fn run(item: u32) {
-    let row = item / p.quads;
-    let quad = item % p.quads;
+    let row = item / QUADS;
+    let quad = item % QUADS;
     // Nodes below the chunk wrap round to large numbers.
     let local = nodes_get(row) - p.first_row;
     if local < p.chunk_rows {

@@ -2,8 +2,8 @@
 #include "common/hash"
 
 fn run(item: u32) {
-    let row = item / p.quads;
-    let quad = item % p.quads;
+    let row = item / QUADS;
+    let quad = item % QUADS;
     let bits = hash(vec4u(p.seed, 0x6e6f6973u, p.first_row + row, quad));
     let unit = (vec4f(bits >> vec4u(9u)) + 0.5) / 8388608.0;
     let radius = sqrt(max(-2.0 * log(unit.xy), vec2f()));

@@ -2,8 +2,8 @@
 // plus addend_scale * addend[row].
 
 fn run(item: u32) {
-    let row = item / p.quads;
-    let quad = item % p.quads;
+    let row = item / QUADS;
+    let quad = item % QUADS;
     var sum = vec4f();
     for (var at = row; at < p.x_rows; at += p.rows) {
         sum += x_get(at, quad);

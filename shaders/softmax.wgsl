@@ -9,7 +9,7 @@ fn logit(row: u32, quad: u32) -> vec4f {
 
 fn run_row(row: u32, lane: u32, live: bool) {
     var products = vec4f();
-    for (var quad = lane; quad < p.quads; quad += LANES) {
+    for (var quad = lane; quad < QUADS; quad += LANES) {
         products += source_get(row, quad) * positive_get(row, quad);
     }
     let positive = row_sum(total(products));
@@ -41,7 +41,7 @@ fn run_row(row: u32, lane: u32, live: bool) {
         let slopes = scale * exp(max(logits_get(row, quad) - peak, vec4f(-40.0)));
         logits_set(row, quad, select(vec4f(), slopes, inside(quad, p.negatives)));
     }
-    for (var quad = lane; quad < p.quads; quad += LANES) {
+    for (var quad = lane; quad < QUADS; quad += LANES) {
         d_source_set(row, quad, -scale * others * positive_get(row, quad));
         d_positive_set(row, quad, -scale * others * source_get(row, quad));
     }

@@ -1,10 +1,10 @@
 // out[row] = base_scale * base[row] + the sum of weight * x[column] over one segment of entries.
 // Segments are short and sorted by length, so neighbouring threads finish together. A segment
-// is shared by p.lanes threads, each of which owns QUADS quads of the row.
+// is shared by ROW_THREADS threads, each of which owns QUADS quads of the row.
 
 fn run(item: u32) {
-    let index = item / p.lanes;
-    let first_quad = item % p.lanes * {{ QUADS }}u;
+    let index = item / ROW_THREADS;
+    let first_quad = item % ROW_THREADS * {{ QUADS }}u;
     let segment = segments_get(index);
     let row = segment.x;
     let end = segments_get(index + 1u).y;

@@ -5,8 +5,8 @@
 const RIDGE = 1e-4f;
 
 fn run(item: u32) {
-    let row = item / p.quads;
-    let quad = item % p.quads;
+    let row = item / QUADS;
+    let quad = item % QUADS;
     var trace = 1e-30;
     for (var i = 0u; i < p.dim; i++) {
         trace += covariance_get(i, i / 4u)[i % 4u];

@@ -43,11 +43,14 @@ pub use error::{Error, Result};
 #[doc(inline)]
 pub use {
     gpu::{AdapterInfo, Gpu, GpuOptions, KernelTime, adapters, prepare_driver_environment},
-    graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, Side},
+    graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, PageRank, Side},
     io::{EdgeList, Format, ReadOptions, ReadSummary, read_held_out},
-    models::{Limit, ModelKind, Preset, Recipe, Settings},
+    models::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe, Settings},
     nn::Loss,
-    rank::{Embeddings, Metrics, Roles},
-    run::{Dataset, Recommendation, Record, Run, RunFolder, memory_needed, train},
+    rank::{Embeddings, Evaluation, Group, Heuristic, Metrics, Roles, Scorer},
+    run::{
+        ComparisonRow, Contender, Dataset, Recommendation, Record, Run, RunFolder, Trial, compare,
+        memory_needed, train,
+    },
     train::Epoch,
 };

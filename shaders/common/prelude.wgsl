@@ -1,6 +1,10 @@
 // What every kernel starts with: its numbers as `p`, its bindings, an accessor for each operand,
 // and the entry point. src/gpu/kernel.rs supplies the description.
 
+#for name, value in kernel.sizes
+const {{ name }} = {{ value }}u;
+#endfor
+
 struct Numbers {
 #for name, type in kernel.numbers
     {{ name }}: {{ type }},

@@ -32,11 +32,19 @@ impl Evaluate {
         let run = Run::load(&self.run)?;
         let held_out = self.input.read_held_out(&self.test, &run.ids, &run.graph)?;
         let cuts: Vec<_> = self.k.iter().map(|k| k.get()).chain(DEFAULT_CUTS).collect();
-        let metrics = run.evaluate(&self.device.open(false)?, &held_out, &cuts)?;
-        let mut rows = vec![["k", "recall", "ndcg"].map(String::from).to_vec()];
-        for (cut, recall, ndcg) in metrics.rows() {
-            rows.push(vec![cut.to_string(), format!("{recall:.4}"), format!("{ndcg:.4}")]);
+        let evaluation = run.evaluate(&self.device.open(false)?, &held_out, &cuts)?;
+        let mut overall = vec![["k", "recall", "ndcg"].map(String::from).to_vec()];
+        let mut groups = vec![["group", "sources", "edges"].map(String::from).to_vec()];
+        for (cut, recall, ndcg) in evaluation.overall.rows() {
+            overall.push(vec![cut.to_string(), format!("{recall:.4}"), format!("{ndcg:.4}")]);
+            groups[0].push(format!("recall@{cut}"));
         }
-        printer.result(metrics, table(&rows, 0))
+        for group in evaluation.by_degree.iter().chain(&evaluation.by_reverse_link) {
+            let counts = [group.group.clone(), group.sources.to_string(), group.edges.to_string()];
+            let recalls =
+                group.metrics.rows().into_iter().map(|(_, recall, _)| format!("{recall:.4}"));
+            groups.push(counts.into_iter().chain(recalls).collect());
+        }
+        printer.result(evaluation, format!("{}\n{}", table(&overall, 0), table(&groups, 1)))
     }
 }

@@ -1,5 +1,7 @@
 //! The command line: arguments in, tables and progress out.
 
+mod bench;
+mod bench_tables;
 mod demo;
 mod devices;
 mod evaluate;
@@ -51,6 +53,8 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     /// Write the embeddings and their ids
     Export(export::Export),
+    /// Compare models on one split
+    Bench(bench::Bench),
 }
 
 pub fn main() -> ExitCode {
@@ -66,6 +70,7 @@ pub fn main() -> ExitCode {
         Command::Recommend(command) => command.run(printer),
         Command::Evaluate(command) => command.run(printer),
         Command::Export(command) => command.run(printer),
+        Command::Bench(command) => command.run(printer),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     if error

@@ -1,12 +1,12 @@
 //! Options that several commands share, and the notices that go with them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use indicatif::HumanCount;
 use xgcn_gpu::{
-    EdgeList, Format, Gpu, GpuOptions, Graph, HeldOut, Ids, Kind, ReadOptions, ReadSummary,
+    Dataset, EdgeList, Format, Gpu, GpuOptions, Graph, HeldOut, Ids, Kind, ReadOptions, ReadSummary,
 };
 
 use super::print::notice;
@@ -76,6 +76,44 @@ impl Input {
     }
 }
 
+#[derive(Args)]
+pub struct Splits {
+    /// The edge list, or - for standard input
+    edges: PathBuf,
+    /// Edges that choose the best epoch [default: held out from EDGES]
+    #[arg(long, value_name = "FILE")]
+    valid: Option<PathBuf>,
+    /// Edges to measure the result on [default: held out from EDGES, unless --valid is given]
+    #[arg(long, value_name = "FILE")]
+    test: Option<PathBuf>,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Splits {
+    pub fn read(&self, seed: u32) -> Result<Dataset> {
+        let EdgeList { ids, graph, .. } = self.input.read_graph(&self.edges)?;
+        let [valid, test] = [&self.valid, &self.test].map(|path| {
+            path.as_ref().map(|path| self.input.read_held_out(path, &ids, &graph)).transpose()
+        });
+        let data = Dataset::new(ids, graph, valid?, test?, seed);
+        if self.valid.is_none() {
+            describe_hold_out(&data, self.test.is_none());
+        }
+        Ok(data)
+    }
+}
+
+fn describe_hold_out(data: &Dataset, own_test: bool) {
+    let edges = |held_out: &Option<HeldOut>| held_out.as_ref().map_or(0, HeldOut::len);
+    match (edges(&data.valid), if own_test { edges(&data.test) } else { 0 }) {
+        (0, _) => {
+            notice!("note: the graph can spare no edge for validation, so the last epoch is kept")
+        }
+        (valid, test) => notice!("holding out {valid} validation and {test} test edges"),
+    }
+}
+
 pub fn describe(summary: &ReadSummary) -> String {
     let ReadSummary { kind, kind_reason, .. } = summary;
     let [nodes, edges] = [summary.nodes, summary.edges].map(|count| HumanCount(count as u64));
@@ -112,9 +150,12 @@ pub struct Device {
 }
 
 impl Device {
+    pub fn options(&self) -> GpuOptions {
+        GpuOptions { device: self.device.clone(), ..Default::default() }
+    }
+
     pub fn open(&self, profile: bool) -> Result<Gpu> {
-        let gpu =
-            Gpu::open(&GpuOptions { device: self.device.clone(), profile, ..Default::default() })?;
+        let gpu = Gpu::open(&GpuOptions { profile, ..self.options() })?;
         let info = gpu.info();
         notice!("device: {} ({}, {})", info.name, info.backend, info.driver);
         if info.is_software() {

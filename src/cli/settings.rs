@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use xgcn_gpu::{Error, ModelKind, Preset, Recipe, Settings};
 
-const HEADING: &str = "Settings (the preset gives the defaults)";
+const HEADING: &str = "Settings (the model and preset give the defaults; those shown are xGCN's)";
 
 pub struct RecipeFlags {
     config: Option<PathBuf>,

@@ -7,26 +7,18 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use clap::Args;
 use serde_json::{Value, json};
-use xgcn_gpu::{Dataset, EdgeList, Gpu, HeldOut, KernelTime, Recipe, Run, RunFolder};
+use xgcn_gpu::{Dataset, Gpu, KernelTime, Recipe, Run, RunFolder};
 
-use super::options::{Device, Input};
+use super::options::{Device, Splits};
 use super::print::{Printer, notice, shell_path, shell_word, table};
 use super::progress::Progress;
 use super::settings::RecipeFlags;
 
 #[derive(Args)]
 pub struct Train {
-    /// The edge list, or - for standard input
-    edges: PathBuf,
     /// The run folder to write
     #[arg(long, value_name = "RUN")]
     out: PathBuf,
-    /// Edges that choose the best epoch [default: held out from EDGES]
-    #[arg(long, value_name = "FILE")]
-    valid: Option<PathBuf>,
-    /// Edges to measure the result on [default: held out from EDGES, unless --valid is given]
-    #[arg(long, value_name = "FILE")]
-    test: Option<PathBuf>,
     /// Replace an earlier run, once the new one is whole
     #[arg(long)]
     force: bool,
@@ -34,7 +26,7 @@ pub struct Train {
     #[arg(long)]
     profile: bool,
     #[command(flatten)]
-    input: Input,
+    splits: Splits,
     #[command(flatten)]
     device: Device,
     #[command(flatten)]
@@ -46,14 +38,7 @@ impl Train {
         let (started, recipe) = (Instant::now(), self.recipe.recipe()?);
         // Only a check for now: a folder claimed this early would be left behind by a kill.
         drop(RunFolder::create(&self.out, self.force)?);
-        let EdgeList { ids, graph, .. } = self.input.read_graph(&self.edges)?;
-        let [valid, test] = [&self.valid, &self.test].map(|path| {
-            path.as_ref().map(|path| self.input.read_held_out(path, &ids, &graph)).transpose()
-        });
-        let data = Dataset::new(ids, graph, valid?, test?, recipe.seed);
-        if self.valid.is_none() {
-            describe_hold_out(&data, self.test.is_none());
-        }
+        let data = self.splits.read(recipe.seed)?;
         let gpu = self.device.open(self.profile)?;
         let run = with_progress(&gpu, data, &recipe)?;
         run.save(&self.out, self.force)?;
@@ -70,23 +55,13 @@ impl Train {
     }
 }
 
-fn describe_hold_out(data: &Dataset, own_test: bool) {
-    let edges = |held_out: &Option<HeldOut>| held_out.as_ref().map_or(0, HeldOut::len);
-    match (edges(&data.valid), if own_test { edges(&data.test) } else { 0 }) {
-        (0, _) => {
-            notice!("note: the graph can spare no edge for validation, so the last epoch is kept")
-        }
-        (valid, test) => notice!(
-            "holding out {valid} validation and {test} test edges; they return to the saved graph"
-        ),
-    }
-}
-
 pub fn with_progress(gpu: &Gpu, data: Dataset, recipe: &Recipe) -> Result<Run> {
-    notice!(
-        "training needs about {} of device memory",
-        ByteSize(xgcn_gpu::memory_needed(Some(gpu), &data, recipe)?)
-    );
+    if recipe.heuristic().is_none() {
+        notice!(
+            "training needs about {} of device memory",
+            ByteSize(xgcn_gpu::memory_needed(Some(gpu), &data, recipe)?)
+        );
+    }
     let mut progress = Progress::new(recipe.epochs);
     Ok(xgcn_gpu::train(gpu, data, recipe, |epoch| progress.show(epoch))?)
 }
@@ -105,8 +80,12 @@ pub fn summary(gpu: &Gpu, run: &Run, started: Instant) -> (Value, String) {
         "valid": record.valid,
         "test": record.test,
     });
-    let mut text =
-        format!("trained for {epochs} epochs in {seconds:.1} s, and kept epoch {best_epoch}\n");
+    let mut text = match epochs {
+        0 => format!("this model learns nothing; done in {seconds:.1} s\n"),
+        _ => {
+            format!("trained for {epochs} epochs in {seconds:.1} s, and kept epoch {best_epoch}\n")
+        }
+    };
     for (name, metrics) in [("valid", &record.valid), ("test ", &record.test)] {
         text.extend(metrics.as_ref().map(|metrics| format!("{name}  {metrics}\n")));
     }

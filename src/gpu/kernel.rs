@@ -56,6 +56,12 @@ impl Kernel {
         self
     }
 
+    /// A `const` of the shader. Use it for widths, since dividing by a constant is far cheaper.
+    pub fn size(mut self, name: &'static str, value: usize) -> Self {
+        self.signature.sizes.push((name, value));
+        self
+    }
+
     /// `p.NAME`, a `u32`.
     pub fn number(self, name: &'static str, value: usize) -> Self {
         self.word(name, "u32", u32::try_from(value).expect("kernels address one chunk at a time"))

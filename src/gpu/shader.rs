@@ -48,6 +48,7 @@ pub(super) struct Signature {
     pub shader: &'static str,
     #[serde(skip)]
     pub constants: Vec<(&'static str, Constant)>,
+    pub sizes: Vec<(&'static str, usize)>,
     pub numbers: Vec<(Cow<'static, str>, &'static str)>,
     pub bindings: Vec<Binding>,
     pub operands: Vec<Operand>,

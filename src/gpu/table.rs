@@ -44,6 +44,11 @@ impl Table {
         self.chunks[0].cols()
     }
 
+    /// Whether the two share their memory.
+    pub fn is(&self, other: &Self) -> bool {
+        self.chunks[0].overlaps(&other.chunks[0])
+    }
+
     pub fn chunks(&self) -> &[Matrix] {
         &self.chunks
     }

@@ -9,6 +9,8 @@ use super::{Csr, Graph, Ids, MAX_NODES, Pair, RawEdges, Side};
 /// A pair counts in the direction written, in an undirected graph too.
 #[derive(Clone, Debug)]
 pub struct HeldOut {
+    /// The nodes with at least one held-out target, in order. Each has a row of `links`.
+    sources: Vec<u32>,
     /// Targets outside the graph are numbered from [`MAX_NODES`], so that they count as misses.
     links: Csr,
 }
@@ -27,8 +29,13 @@ pub struct HeldOutNotes {
 }
 
 impl HeldOut {
-    pub fn from_pairs(nodes: usize, pairs: &[Pair]) -> Self {
-        Self { links: Csr::from_pairs(nodes, pairs) }
+    pub fn from_pairs(pairs: &[Pair]) -> Self {
+        let mut sources: Vec<_> = pairs.iter().map(|&[source, _]| source).collect();
+        sources.sort_unstable();
+        sources.dedup();
+        let row = |source: u32| sources.partition_point(|&earlier| earlier < source) as u32;
+        let rows: Vec<_> = pairs.iter().map(|&[source, target]| [row(source), target]).collect();
+        Self { links: Csr::from_pairs(sources.len(), &rows), sources }
     }
 
     pub fn from_ids(edges: &RawEdges, ids: &Ids, graph: &Graph) -> (Self, HeldOutNotes) {
@@ -52,7 +59,7 @@ impl HeldOut {
             notes.already_known += usize::from(graph.outward().contains([source, target]));
             pairs.push([source, target]);
         }
-        (Self::from_pairs(graph.nodes(), &pairs), notes)
+        (Self::from_pairs(&pairs), notes)
     }
 
     pub fn len(&self) -> usize {
@@ -63,21 +70,24 @@ impl HeldOut {
         self.len() == 0
     }
 
-    /// The nodes with at least one held-out target.
-    pub fn sources(&self) -> Vec<u32> {
-        (0..)
-            .zip(self.links.degrees())
-            .filter(|&(_, degree)| degree > 0)
-            .map(|(node, _)| node)
-            .collect()
+    pub fn sources(&self) -> &[u32] {
+        &self.sources
     }
 
     pub fn targets(&self, source: u32) -> &[u32] {
-        self.links.row(source as usize)
+        self.sources.binary_search(&source).map_or(&[], |row| self.links.row(row))
     }
 
     /// The pairs between nodes of the graph.
     pub fn pairs(&self) -> Vec<Pair> {
-        self.links.pairs().filter(|&[_, target]| (target as usize) < MAX_NODES).collect()
+        self.all_pairs().filter(|&[_, target]| (target as usize) < MAX_NODES).collect()
+    }
+
+    pub fn filtered(&self, keep: impl Fn(Pair) -> bool) -> Self {
+        Self::from_pairs(&self.all_pairs().filter(|&pair| keep(pair)).collect::<Vec<_>>())
+    }
+
+    fn all_pairs(&self) -> impl Iterator<Item = Pair> {
+        self.links.pairs().map(|[row, target]| [self.sources[row as usize], target])
     }
 }

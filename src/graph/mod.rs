@@ -6,6 +6,8 @@ mod held_out;
 mod ids;
 mod links;
 mod numbering;
+mod pagerank;
+mod per_thread;
 mod split;
 
 pub use csr::Csr;
@@ -14,6 +16,8 @@ pub use held_out::{HeldOut, HeldOutNotes};
 pub use ids::{Ids, Side};
 pub use links::{Graph, Kind};
 pub use numbering::{Key, Numbered, RawEdges};
+pub use pagerank::{PageRank, Push};
+pub use per_thread::PerThread;
 pub use split::{Split, default_hold_out, split};
 
 /// Node numbers are `u32`, and the upper half stands for held-out targets outside the graph.
@@ -21,3 +25,6 @@ pub const MAX_NODES: usize = 1 << 31;
 
 /// A source and a target, by node number.
 pub type Pair = [u32; 2];
+
+/// Nodes, each with a score.
+pub type NodeScores = Vec<(u32, f32)>;

@@ -1,5 +1,6 @@
 //! The graph as matrices and features for models to use.
 
+use super::Recipe;
 use crate::gpu::{Gpu, Table};
 use crate::graph::{Csr, Graph};
 use crate::ops::SparseMatrix;
@@ -24,4 +25,22 @@ pub fn log_degrees(gpu: &Gpu, graph: &Graph) -> Table {
         logs.into_iter().map(move |log| ((log - mean) / (variance.sqrt() + 1e-6)) as f32)
     });
     Table::upload(gpu, 2, &outward.zip(inward).flat_map(<[f32; 2]>::from).collect::<Vec<_>>())
+}
+
+/// Each node's top PageRank neighbours, with a score for each. A planner gets only the size right.
+pub fn top_pagerank(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> (Csr, Vec<f32>) {
+    if !gpu.is_planner() {
+        return recipe.pagerank().top(graph.both_ways(), recipe.neighbours);
+    }
+    let (nodes, k) = (graph.nodes() as u32, recipe.neighbours.min(graph.nodes()));
+    let pairs =
+        || (0..nodes).flat_map(|node| (0..k as u32).map(move |neighbour| [node, neighbour]));
+    (Csr::collect(graph.nodes(), pairs), vec![1.0; graph.nodes() * k])
+}
+
+/// [`top_pagerank`] as a matrix whose rows sum to one.
+pub fn pagerank(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> SparseMatrix {
+    let (top, scores) = top_pagerank(gpu, graph, recipe);
+    let sums: Vec<f32> = (0..top.rows()).map(|row| scores[top.span(row)].iter().sum()).collect();
+    SparseMatrix::upload(gpu, &top, graph.nodes(), recipe.dim, |row, at| scores[at] / sums[row])
 }

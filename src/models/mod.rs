@@ -1,16 +1,20 @@
 //! The models. Each states how a node becomes a vector; training and ranking are shared.
 
 mod adjacency;
+mod lightgcn;
+mod pprgo;
+mod presets;
 mod recipe;
 mod refresh;
 mod xgcn;
 
-pub use recipe::{Limit, ModelKind, Preset, Recipe, Settings};
+pub use recipe::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe, Settings};
 
 use crate::Result;
-use crate::gpu::{Array, Gpu};
+use crate::gpu::{Array, Gpu, Program};
 use crate::graph::Graph;
-use crate::nn::{Tape, Var};
+use crate::nn::{Parameter, Tape, Var};
+use crate::ops;
 use crate::rank::{DeviceEmbeddings, Roles};
 
 /// What the training loop needs from a model. Building one records programs and runs none.
@@ -42,10 +46,26 @@ impl Outputs {
     }
 }
 
-pub fn build(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> (Box<dyn Model>, Outputs) {
-    let outputs = Outputs::new(gpu, graph, recipe.dim, recipe.roles && graph.is_directed());
-    let model = match recipe.model {
-        ModelKind::Xgcn => Box::new(xgcn::Xgcn::new(gpu, graph, recipe, &outputs)),
-    };
-    (model, outputs)
+/// `None` for a model that learns nothing.
+pub fn build(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Option<(Box<dyn Model>, Outputs)> {
+    let outputs = |two_roles: bool| Outputs::new(gpu, graph, recipe.dim, two_roles);
+    Some(match recipe.model {
+        ModelKind::Xgcn => {
+            let outputs = outputs(recipe.roles && graph.is_directed());
+            (Box::new(xgcn::Xgcn::new(gpu, graph, recipe, &outputs)), outputs)
+        }
+        ModelKind::Lightgcn => {
+            (Box::new(lightgcn::LightGcn::new(gpu, graph, recipe)), outputs(false))
+        }
+        ModelKind::Pprgo => (Box::new(pprgo::PprGo::new(gpu, graph, recipe)), outputs(false)),
+        ModelKind::Popularity | ModelKind::AdamicAdar | ModelKind::Ppr => return None,
+    })
+}
+
+/// A trainable vector for each node, and the program that fills it with its first values.
+fn random_table(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> (Parameter, Program) {
+    let table = Parameter::table(gpu, graph.nodes(), recipe.dim);
+    let spread = recipe.init_spread as f32;
+    let start = Program::of(gpu, |program| ops::noise(program, recipe.seed, spread, table.value()));
+    (table, start)
 }

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::graph::PageRank;
 use crate::nn::Loss;
+use crate::ops::MAX_SCATTER_ROWS;
+use crate::rank::Heuristic;
 use crate::{Error, Result};
 
 /// Settings by their TOML keys, laid over a preset by [`Recipe::resolve`].
@@ -10,9 +13,15 @@ pub type Settings = toml::Table;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum ModelKind {
     #[default]
     Xgcn,
+    Lightgcn,
+    Pprgo,
+    Popularity,
+    AdamicAdar,
+    Ppr,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +30,25 @@ pub enum Preset {
     #[default]
     Fast,
     Paper,
+}
+
+/// What xGCN propagates its table with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PropagationMatrix {
+    Adjacency,
+    /// The normalised adjacency, squared.
+    SecondOrder,
+    /// Each node's top PageRank neighbours, weighted by their share of the score.
+    Pagerank,
+}
+
+/// Which of LightGCN's layers make a node's vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Readout {
+    Last,
+    Mean,
 }
 
 /// A count, or -1 for no limit.
@@ -67,7 +95,7 @@ macro_rules! recipe {
 }
 
 recipe! {
-    /// The model: xgcn
+    /// The model: xgcn, lightgcn, pprgo, popularity, adamic-adar or ppr
     model: ModelKind,
     /// The settings to start from: fast or paper
     preset: Preset,
@@ -117,6 +145,22 @@ recipe! {
     refresh_tolerance: usize,
     /// Most refreshes in all; -1 for no limit
     max_refreshes: Limit,
+    /// xGCN's propagation matrix: adjacency, second-order or pagerank
+    propagation: PropagationMatrix,
+    /// LightGCN's propagation layers
+    layers: usize where 0..=100,
+    /// LightGCN's vectors: the last layer, or the mean of all
+    readout: Readout,
+    /// Weight of LightGCN's L2 penalty on a batch's rows of the table
+    l2: f64 where 0.0..=1000.0,
+    /// Standard deviation of a trained table at the start
+    init_spread: f64 where 0.0..=1000.0,
+    /// PageRank neighbours of a node, for pprgo and the pagerank propagation
+    neighbours: usize where 1..=256,
+    /// Chance that a PageRank walk returns to its source at each step
+    restart: f64 where 0.01..=1.0,
+    /// Bound on PageRank's error, per unit of degree. Smaller is slower
+    push_tolerance: f64 where 1e-9..=1.0,
 }
 
 impl Default for Recipe {
@@ -126,57 +170,6 @@ impl Default for Recipe {
 }
 
 impl Recipe {
-    pub fn preset(model: ModelKind, preset: Preset) -> Self {
-        let paper = Self {
-            model,
-            preset,
-            seed: 0,
-            dim: 64,
-            epochs: 200,
-            patience: 30,
-            batch: 4096,
-            epoch_share: 0.1,
-            min_steps: 1,
-            learning_rate: 1e-3,
-            loss: Loss::Bpr,
-            negatives: 512,
-            hidden: 1024,
-            hidden_layers: 2,
-            gate_hidden: 32,
-            skip: false,
-            degree_inputs: false,
-            roles: false,
-            whiten: false,
-            self_weight: 0.0,
-            smoothing: 0,
-            refresh_period: 3,
-            warmup_refreshes: Limit(10),
-            refresh_tolerance: 3,
-            max_refreshes: Limit::NONE,
-        };
-        match (model, preset) {
-            (ModelKind::Xgcn, Preset::Paper) => paper,
-            (ModelKind::Xgcn, Preset::Fast) => Self {
-                epochs: 60,
-                patience: 10,
-                batch: 1024,
-                min_steps: 30,
-                learning_rate: 3e-3,
-                loss: Loss::Softmax,
-                hidden: 256,
-                skip: true,
-                degree_inputs: true,
-                roles: true,
-                whiten: true,
-                self_weight: 0.5,
-                smoothing: 10,
-                refresh_period: 1,
-                warmup_refreshes: Limit::NONE,
-                ..paper
-            },
-        }
-    }
-
     /// The preset that `settings` names, with the other settings laid over it.
     pub fn resolve(settings: &Settings) -> Result<Self> {
         let chosen = Self::default().with(settings)?;
@@ -199,6 +192,20 @@ impl Recipe {
         })
     }
 
+    pub fn pagerank(&self) -> PageRank {
+        PageRank { restart: self.restart as f32, tolerance: self.push_tolerance as f32 }
+    }
+
+    /// What ranks the nodes, if the model learns nothing.
+    pub fn heuristic(&self) -> Option<Heuristic> {
+        match self.model {
+            ModelKind::Popularity => Some(Heuristic::Popularity),
+            ModelKind::AdamicAdar => Some(Heuristic::AdamicAdar),
+            ModelKind::Ppr => Some(Heuristic::Ppr(self.pagerank())),
+            _ => None,
+        }
+    }
+
     /// Negatives drawn for one step.
     pub fn batch_negatives(&self) -> usize {
         match self.loss {
@@ -209,12 +216,21 @@ impl Recipe {
 
     /// A bound on the columns of any matrix with a row per node of a batch.
     pub fn widest_layer(&self) -> usize {
-        self.hidden.max(self.gate_hidden).max(3 * self.dim + 16)
+        match self.model {
+            ModelKind::Xgcn => self.hidden.max(self.gate_hidden).max(3 * self.dim + 16),
+            _ => (self.dim + 3).max(2 * self.neighbours),
+        }
     }
 
     /// A batch is not chunked, so each of its matrices has to fit the smallest binding.
     fn check_batch_size(&self) -> Result<()> {
-        let activations = (2 * self.batch + self.batch_negatives()) * self.widest_layer();
+        let rows = 2 * self.batch + self.batch_negatives();
+        if matches!(self.model, ModelKind::Lightgcn | ModelKind::Pprgo) && rows > MAX_SCATTER_ROWS {
+            let cause =
+                format!("a step of this model draws at most {MAX_SCATTER_ROWS} nodes; lower batch");
+            return Err(Error::Usage(cause));
+        }
+        let activations = rows * self.widest_layer();
         let logits = if self.loss == Loss::Softmax { self.batch * (self.negatives + 3) } else { 0 };
         match 4 * activations.max(logits) <= 127 << 20 {
             true => Ok(()),

@@ -4,7 +4,7 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::refresh::{Refresh, RefreshRule};
-use super::{Model, Outputs, Recipe, adjacency};
+use super::{Model, Outputs, PropagationMatrix, Recipe, adjacency};
 use crate::Result;
 use crate::gpu::{Array, Gpu, Program, Table, padded};
 use crate::graph::Graph;
@@ -90,16 +90,25 @@ fn propagation(
     table: &Table,
     scratch: &Table,
 ) -> Program {
-    let matrix = adjacency::normalised(gpu, graph.both_ways(), graph.both_ways(), recipe.dim);
+    let matrix = match recipe.propagation {
+        PropagationMatrix::Pagerank => adjacency::pagerank(gpu, graph, recipe),
+        _ => adjacency::normalised(gpu, graph.both_ways(), graph.both_ways(), recipe.dim),
+    };
     let own_share = (recipe.self_weight > 0.0).then_some((recipe.self_weight as f32, table));
     Program::of(gpu, |program| {
         if recipe.whiten {
             ops::normalise(program, table, table);
-            ops::spmm(program, &matrix, table, own_share, scratch);
+        }
+        let mut input = table.clone();
+        if recipe.propagation == PropagationMatrix::SecondOrder {
+            input = Table::zeros(gpu, table.rows(), table.cols());
+            ops::spmm(program, &matrix, table, None, &input);
+        }
+        ops::spmm(program, &matrix, &input, own_share, scratch);
+        if recipe.whiten {
             ops::normalise(program, scratch, scratch);
             ops::whiten(program, scratch, table);
         } else {
-            ops::spmm(program, &matrix, table, own_share, scratch);
             ops::copy_table(program, scratch, table);
         }
     })

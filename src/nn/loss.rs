@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Tape, Var};
-use crate::gpu::Array;
+
 use crate::ops::{self, Triple};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,10 +16,19 @@ pub enum Loss {
 }
 
 impl Tape {
-    /// Ends the forward pass. The returned terms sum to the batch's mean loss.
-    pub fn loss(&mut self, loss: Loss, source: &Var, positive: &Var, negative: &Var) -> Array<f32> {
-        let losses = Array::zeros(self.gpu(), source.value.rows());
-        let (vars, terms) = ([source, positive, negative].map(Var::clone), losses.clone());
+    /// Adds `weight / 2 * |x|^2` to the loss.
+    pub fn penalise(&mut self, x: &Var, weight: f32) {
+        let (x, terms) = (x.clone(), self.loss_terms(x.value.rows()));
+        self.push_rule(move |backward| {
+            let d_x = backward.share_for(&x);
+            ops::penalty(&mut backward.program, &x.value, weight, &d_x, &terms);
+        });
+    }
+
+    /// Adds the batch's mean ranking loss.
+    pub fn loss(&mut self, loss: Loss, source: &Var, positive: &Var, negative: &Var) {
+        let (vars, terms) =
+            ([source, positive, negative].map(Var::clone), self.loss_terms(source.value.rows()));
         self.push_rule(move |backward| {
             let gradients = vars.each_ref().map(|var| backward.share_for(var));
             let [source, positive, negative] = &gradients;
@@ -31,6 +40,5 @@ impl Tape {
             };
             op(&mut backward.program, &Triple { source, positive, negative }, &gradients, &terms);
         });
-        losses
     }
 }

@@ -45,7 +45,7 @@ impl Mlp {
 }
 
 fn weights_and_bias(layer: &Parameter) -> (Matrix, Matrix) {
-    let matrix = &layer.value.chunks()[0];
+    let matrix = &layer.value().chunks()[0];
     let inputs = matrix.rows() - 1;
     (matrix.slice_rows(0..inputs), matrix.slice_rows(inputs..inputs + 1))
 }
@@ -77,7 +77,7 @@ impl Tape {
             .activation(after)
             .record(&mut self.forward, &out.value);
         self.train(layer);
-        let (x, layer_gradient) = (x.clone(), layer.gradient.chunks()[0].clone());
+        let (x, layer_gradient) = (x.clone(), layer.gradient().chunks()[0].clone());
         self.on_backward(&out, move |backward, d_out| {
             let d_layer = backward.share_of(&layer_gradient);
             Matmul::at_b(&x.value, d_out)

@@ -6,9 +6,11 @@ mod inputs;
 mod loss;
 mod mlp;
 mod parameter;
+mod tables;
 mod tape;
 
 pub use loss::Loss;
 pub use mlp::{Mlp, MlpShape};
 pub use parameter::Parameter;
+pub use tables::{Propagation, TableVar};
 pub use tape::{Tape, Var};

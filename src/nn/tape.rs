@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Parameter;
-use crate::gpu::{Gpu, Matrix, Program};
-use crate::ops::{self, Clock};
+use crate::gpu::{Array, Gpu, Matrix, Program, Table};
+use crate::ops::{self, Clock, Touched};
 
 /// A value in a forward pass. It has a gradient if it depends on a parameter during training.
 #[derive(Clone)]
@@ -34,7 +34,10 @@ impl Var {
 type Rule = Box<dyn FnOnce(&mut Backward)>;
 
 pub struct Tape {
+    /// The part of the forward pass that does not depend on the batch.
+    pub(super) whole_graph: Program,
     pub(super) forward: Program,
+    losses: Vec<Array<f32>>,
     /// `None` when only the forward pass is wanted.
     rules: Option<Vec<Rule>>,
     parameters: Vec<Parameter>,
@@ -46,7 +49,13 @@ impl Tape {
     }
 
     pub fn inference(gpu: &Gpu) -> Self {
-        Self { forward: Program::new(gpu), rules: None, parameters: Vec::new() }
+        Self {
+            whole_graph: Program::new(gpu),
+            losses: Vec::new(),
+            forward: Program::new(gpu),
+            rules: None,
+            parameters: Vec::new(),
+        }
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -58,35 +67,65 @@ impl Tape {
         &self.parameters
     }
 
-    /// The forward pass, and when training, the backward pass that fills every gradient.
-    pub fn into_program(self) -> Program {
+    pub fn is_training(&self) -> bool {
+        self.rules.is_some()
+    }
+
+    /// Terms that sum to the loss, once the backward pass has run.
+    pub fn losses(&self) -> &[Array<f32>] {
+        &self.losses
+    }
+
+    /// The forward pass: what runs once for the graph, and what runs for each batch.
+    pub fn into_forward(self) -> (Program, Program) {
+        (self.whole_graph, self.forward)
+    }
+
+    /// The forward pass, and the backward pass that fills every gradient.
+    pub fn into_both_passes(self) -> Program {
+        self.differentiate().program
+    }
+
+    /// Both passes, an Adam step on every parameter, and a tick of the clock.
+    pub fn into_step(self, rate: f32, clock: &Clock) -> Program {
+        let (parameters, losses) = (self.parameters.clone(), self.losses.clone());
+        let Backward { mut program, sparse, .. } = self.differentiate();
+        for parameter in parameters {
+            let touched = sparse.iter().find(|(gradient, _)| gradient.is(parameter.gradient()));
+            ops::adam(&mut program, &parameter.0, touched.map(|(_, rows)| rows), rate, clock);
+        }
+        ops::end_step(&mut program, &losses, clock);
+        program
+    }
+
+    fn differentiate(self) -> Backward {
+        let mut program = self.whole_graph;
+        program.append(&self.forward);
         let mut backward =
-            Backward { program: self.forward, written: Vec::new(), pending: Vec::new() };
+            Backward { program, sparse: Vec::new(), written: Vec::new(), pending: Vec::new() };
         for rule in self.rules.into_iter().flatten().rev() {
             rule(&mut backward);
             for (share, gradient) in std::mem::take(&mut backward.pending) {
                 ops::combine(&mut backward.program, &[(1.0, &gradient), (1.0, &share)], &gradient);
             }
         }
-        backward.program
+        backward
     }
 
-    /// Both passes, then an Adam step on every parameter.
-    pub fn into_step(mut self, rate: f32, clock: &Clock) -> Program {
-        let parameters = std::mem::take(&mut self.parameters);
-        let mut program = self.into_program();
-        parameters.iter().for_each(|parameter| parameter.update(&mut program, rate, clock));
-        program
+    pub(super) fn loss_terms(&mut self, len: usize) -> Array<f32> {
+        let terms = Array::zeros(self.gpu(), len);
+        self.losses.push(terms.clone());
+        terms
     }
 
     /// The result of an op.
     pub(super) fn output(&self, rows: usize, cols: usize) -> Var {
         let zeros = || Matrix::zeros(self.gpu(), rows, cols);
-        Var { value: zeros(), gradient: self.rules.is_some().then(zeros) }
+        Var { value: zeros(), gradient: self.is_training().then(zeros) }
     }
 
     pub(super) fn train(&mut self, parameter: &Parameter) {
-        if !self.parameters.iter().any(|known| known.is(parameter)) {
+        if !self.parameters.iter().any(|known| known.value().is(parameter.value())) {
             self.parameters.push(parameter.clone());
         }
     }
@@ -110,11 +149,21 @@ impl Tape {
 /// The backward pass while it is recorded.
 pub(super) struct Backward {
     pub program: Program,
+    /// Gradients of which only some rows were written.
+    pub sparse: Vec<(Table, Touched)>,
     written: Vec<Matrix>,
     pending: Vec<(Matrix, Matrix)>,
 }
 
 impl Backward {
+    /// True the first time that it is asked about a table's gradient.
+    pub fn is_first_write(&mut self, gradient: &Table) -> bool {
+        let chunk = &gradient.chunks()[0];
+        let first = !self.written.iter().any(|written| written.overlaps(chunk));
+        self.written.push(chunk.clone());
+        first
+    }
+
     /// Where a rule writes its share of `gradient`. The first share goes straight there, so
     /// gradients need no clearing; a later one goes to a spare matrix and is added after the rule.
     pub fn share_of(&mut self, gradient: &Matrix) -> Matrix {

@@ -1,8 +1,8 @@
 //! The optimiser's step, and the count of steps.
 
-use super::each_quad;
 use super::rows::each_row;
-use crate::gpu::{Array, Gpu, Matrix, Program};
+use super::{Touched, each_quad};
+use crate::gpu::{Array, Gpu, Program, Table};
 
 /// Counts steps and sums their losses on the device, so that a step needs nothing from the host.
 #[derive(Clone)]
@@ -17,34 +17,55 @@ impl Clock {
     }
 }
 
-/// A weight matrix with its gradient and Adam's two moments.
-pub struct AdamState<'a> {
-    pub value: &'a Matrix,
-    pub gradient: &'a Matrix,
-    pub first: &'a Matrix,
-    pub second: &'a Matrix,
+/// Weights with their gradient and Adam's two moments. Clones share the memory.
+#[derive(Clone)]
+pub struct AdamState {
+    pub value: Table,
+    pub gradient: Table,
+    first: Table,
+    second: Table,
 }
 
-pub fn adam(program: &mut Program, state: &AdamState, rate: f32, clock: &Clock) {
-    let AdamState { value, gradient, first, second } = *state;
-    assert!([gradient, first, second].iter().all(|other| other.shape() == value.shape()));
-    program.push(
-        each_quad("adam", value)
-            .real("rate", rate)
-            .input("step", &clock.step)
-            .input("gradient", gradient)
-            .output("first", first)
-            .output("second", second)
-            .output("value", value),
-    );
+impl AdamState {
+    /// `zeros` makes each of the four tables.
+    pub fn new(zeros: impl Fn() -> Table) -> Self {
+        Self { value: zeros(), gradient: zeros(), first: zeros(), second: zeros() }
+    }
 }
 
-pub fn end_step(program: &mut Program, losses: &Array<f32>, clock: &Clock) {
-    program.push(
-        each_row(program.gpu(), "end_step", 1, losses.len())
-            .number("len", losses.len())
-            .input("losses", losses)
-            .output("loss_total", &clock.loss_total)
-            .output("step", &clock.step),
-    );
+/// One step on every row, or only on the `touched` ones, whose moments alone then move.
+pub fn adam(
+    program: &mut Program,
+    state: &AdamState,
+    touched: Option<&Touched>,
+    rate: f32,
+    clock: &Clock,
+) {
+    for (index, (first_row, value)) in state.value.pieces(0..state.value.rows()).enumerate() {
+        let kernel = match touched {
+            Some(touched) => touched.kernel("adam", first_row, &value),
+            None => each_quad("adam", &value),
+        };
+        program.push(
+            (kernel.real("rate", rate).input("step", &clock.step))
+                .input("gradient", &state.gradient.chunks()[index])
+                .output("first", &state.first.chunks()[index])
+                .output("second", &state.second.chunks()[index])
+                .output("value", &value),
+        );
+    }
+}
+
+/// Adds all the terms of the loss to the clock's total, and counts the step.
+pub fn end_step(program: &mut Program, losses: &[Array<f32>], clock: &Clock) {
+    for (index, terms) in losses.iter().enumerate() {
+        program.push(
+            each_row(program.gpu(), "end_step", 1, terms.len())
+                .size("TERMS", terms.len())
+                .number("steps", usize::from(index == 0))
+                .input("losses", terms)
+                .output("loss_total", &clock.loss_total)
+                .output("step", &clock.step),
+        );
+    }
 }

@@ -28,7 +28,7 @@ pub fn gate(program: &mut Program, values: &Gate, skip: Option<&Matrix>) {
     program.push(
         Kernel::each("gate", rows * quads)
             .constant("HEADS", values.logits.cols())
-            .number("quads", quads)
+            .size("QUADS", quads)
             .input("x", values.x)
             .input("logits", values.logits)
             .optional("skip", skip)

@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::gpu::{Array, Gpu};
+use crate::graph::NodeScores;
 
 /// A batch of source nodes, each with a sorted list of nodes. `shaders/common/lists.wgsl` reads it.
 #[derive(Clone)]
@@ -54,7 +55,11 @@ impl RankedLists {
         Self { entries: Array::zeros(gpu, slots * k), lengths: Array::zeros(gpu, slots), k }
     }
 
-    pub fn write(&self, lists: &[Vec<(u32, f32)>]) {
+    pub fn slots(&self) -> usize {
+        self.lengths.len()
+    }
+
+    pub fn write(&self, lists: &[NodeScores]) {
         let mut entries = vec![[0; 2]; lists.len() * self.k];
         let mut lengths = vec![0; self.lengths.len()];
         for ((list, row), length) in lists.iter().zip(entries.chunks_mut(self.k)).zip(&mut lengths)
@@ -68,7 +73,7 @@ impl RankedLists {
         self.lengths.write(&lengths);
     }
 
-    pub fn read(&self) -> Result<Vec<Vec<(u32, f32)>>> {
+    pub fn read(&self) -> Result<Vec<NodeScores>> {
         let (entries, lengths) = (self.entries.read()?, self.lengths.read()?);
         let decode = |&[target, bits]: &[u32; 2]| (target, f32::from_bits(bits));
         let lists = entries.chunks(self.k).zip(lengths);

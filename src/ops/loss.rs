@@ -41,6 +41,13 @@ pub fn shared_softmax(
     Matmul::at_b(&logits, values.source).record(program, gradients.negative);
 }
 
+/// The L2 penalty `weight / 2 * |x|^2`, with a term for each row.
+pub fn penalty(program: &mut Program, x: &Matrix, weight: f32, d_x: &Matrix, losses: &Array<f32>) {
+    assert!(x.shape() == d_x.shape() && losses.len() == x.rows());
+    let kernel = each_row(program.gpu(), "penalty", x.rows(), x.quads()).real("weight", weight);
+    program.push(kernel.input("x", x).output("d_x", d_x).output("losses", losses));
+}
+
 fn kernel(
     program: &Program,
     shader: &'static str,

@@ -4,6 +4,7 @@
 //! fit together, since shaders index without checks.
 
 mod adam;
+mod bag;
 mod combine;
 mod gate;
 mod gather;
@@ -16,22 +17,25 @@ mod product;
 mod reduce;
 mod rows;
 mod sample;
+mod scatter;
 mod spmm;
 mod top_k;
 mod whiten;
 
 pub use adam::{AdamState, Clock, adam, end_step};
+pub use bag::{NeighbourLists, Picks, bag};
 pub use combine::{clear, combine, combine_tables, copy, copy_table, subtract_row};
 pub use gate::{Gate, gate, gate_backward};
 pub use gather::{copy_words, gather, sequence};
 pub use lists::{Query, RankedLists};
-pub use loss::{Triple, bpr, shared_softmax};
+pub use loss::{Triple, bpr, penalty, shared_softmax};
 pub use matmul::{Activation, Matmul};
 pub use metrics::ranking_metrics;
 pub use noise::noise;
 pub use reduce::column_sums;
 pub use rows::normalise;
 pub use sample::{Batch, EdgeSampler};
+pub use scatter::{MAX_SCATTER_ROWS, Touched, scatter};
 pub use spmm::{SparseMatrix, spmm};
 pub use top_k::{MAX_K, TopK};
 pub use whiten::whiten;
@@ -40,5 +44,5 @@ use crate::gpu::{Kernel, Matrix};
 
 /// One thread for each quad of `matrix`.
 fn each_quad(shader: &'static str, matrix: &Matrix) -> Kernel {
-    Kernel::each(shader, matrix.rows() * matrix.quads()).number("quads", matrix.quads())
+    Kernel::each(shader, matrix.rows() * matrix.quads()).size("QUADS", matrix.quads())
 }

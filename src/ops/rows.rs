@@ -16,7 +16,7 @@ pub(super) fn each_row(gpu: &Gpu, shader: &'static str, rows: usize, quads: usiz
     Kernel::tiled(shader, rows.div_ceil(THREADS / lanes), THREADS)
         .constant("LANES", lanes)
         .number("rows", rows)
-        .number("quads", quads)
+        .size("QUADS", quads)
 }
 
 /// Scales each row to length one. `out` may be `x`.

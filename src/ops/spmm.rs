@@ -211,7 +211,7 @@ pub fn spmm(
             Kernel::each("spmm", (segments.len() - 1) * lanes)
                 .flops(2 * entries.len() * matrix.width)
                 .constant("QUADS", thread_quads)
-                .number("lanes", lanes)
+                .size("ROW_THREADS", lanes)
                 .real("base_scale", start.map_or(0.0, |(scale, _)| scale))
                 .input("segments", segments)
                 .input("entries", entries)

@@ -1,58 +1,73 @@
-//! Whole-graph metrics that stay on the device.
+//! Whole-graph metrics, summed on the device.
 
-use super::{DeviceEmbeddings, Metrics, Ranker};
+use super::{Metrics, Ranker, Request};
 use crate::gpu::{Array, Gpu, Matrix, Program};
 use crate::graph::{Graph, HeldOut};
 use crate::ops::{self, Query};
 use crate::{Error, Result};
 
-/// Measures tables against one set of held-out links. Everything is uploaded once, so measuring
-/// again after the tables change moves only the sums.
+/// Makes the ranker for the sources that an evaluation needs.
+pub type MakeRanker<'m> = &'m dyn for<'a> Fn(Request<'a>) -> Result<Box<dyn Ranker + 'a>>;
+
+/// Measures one ranking against sets of held-out links. Everything is uploaded once, so measuring
+/// again after the ranker's tables change moves only the sums.
 pub struct Evaluator {
     program: Program,
+    /// A row for each set.
     totals: Matrix,
     cuts: Vec<usize>,
-    sources: usize,
+    source_counts: Vec<usize>,
 }
 
 impl Evaluator {
+    /// The sources of every later set have to be among those of the first.
     pub fn new(
         gpu: &Gpu,
-        embeddings: &DeviceEmbeddings,
+        make_ranker: MakeRanker,
         known: &Graph,
-        held_out: &HeldOut,
+        sets: &[&HeldOut],
         cuts: &[usize],
         seed: u32,
     ) -> Result<Self> {
-        let sources = held_out.sources();
+        let sources = sets[0].sources();
         let longest =
             cuts.iter().max().ok_or_else(|| Error::Usage("no list length is given".into()))?;
-        let ranker = Ranker::new(gpu, embeddings, known, &sources, *longest, seed)?;
+        let ranker = make_ranker(Request::new(gpu, known, sources, *longest, seed)?)?;
         let device_cuts: Vec<_> = cuts.iter().map(|&cut| cut.min(known.nodes()) as u32).collect();
         let device_cuts = Array::upload(gpu, &device_cuts);
-        let totals = Matrix::zeros(gpu, 1, 4 * cuts.len());
-        let program = Program::of(gpu, |program| {
-            ops::clear(program, &totals);
-            for batch in &ranker.batches {
-                let known = Query::upload(gpu, ranker.slots, &ranker.known_links(batch));
-                let wanted: Vec<_> =
-                    batch.iter().map(|&node| (node, held_out.targets(node))).collect();
-                let wanted = Query::upload(gpu, ranker.slots, &wanted);
-                ops::copy_words(program, &known.words, &ranker.query.words);
-                program.append(&ranker.program);
-                ops::ranking_metrics(program, &ranker.lists, &wanted, &device_cuts, &totals);
+        let totals = Matrix::zeros(gpu, sets.len(), 4 * cuts.len());
+        let mut program = Program::of(gpu, |program| ops::clear(program, &totals));
+        for batch in &ranker.request().batches {
+            let lists = ranker.record(&mut program, batch)?;
+            for (row, set) in sets.iter().enumerate() {
+                let wanted: Vec<_> = batch.iter().map(|&node| (node, set.targets(node))).collect();
+                let wanted = Query::upload(gpu, lists.slots(), &wanted);
+                ops::ranking_metrics(
+                    &mut program,
+                    &lists,
+                    &wanted,
+                    &device_cuts,
+                    &totals.slice_rows(row..row + 1),
+                );
             }
-        });
-        Ok(Self { program, totals, cuts: cuts.to_vec(), sources: sources.len() })
+        }
+        let source_counts = sets.iter().map(|set| set.sources().len()).collect();
+        Ok(Self { program, totals, cuts: cuts.to_vec(), source_counts })
     }
 
-    pub fn measure(&self) -> Result<Metrics> {
+    /// The metrics of each set.
+    pub fn measure(&self) -> Result<Vec<Metrics>> {
         self.program.run()?;
-        let mean = |sum: f32| f64::from(sum) / self.sources.max(1) as f64;
-        let mut metrics = Metrics::default();
-        for (&cut, sums) in self.cuts.iter().zip(self.totals.read()?.chunks(4)) {
-            metrics.insert(cut, mean(sums[0]), mean(sums[1]));
-        }
-        Ok(metrics)
+        let totals = self.totals.read()?;
+        let sets =
+            totals.chunks(self.totals.cols()).zip(&self.source_counts).map(|(sums, &sources)| {
+                let mean = |sum: f32| f64::from(sum) / sources.max(1) as f64;
+                let mut metrics = Metrics::default();
+                for (&cut, sums) in self.cuts.iter().zip(sums.chunks(4)) {
+                    metrics.insert(cut, mean(sums[0]), mean(sums[1]));
+                }
+                metrics
+            });
+        Ok(sets.collect())
     }
 }

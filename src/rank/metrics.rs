@@ -18,12 +18,25 @@ impl Metrics {
         self.0.insert(format!("ndcg@{cut}"), ndcg);
     }
 
+    /// Applies `statistic` to the values that each metric takes in `all`.
+    pub(crate) fn combine(all: &[&Self], statistic: fn(&[f64]) -> Option<f64>) -> Option<Self> {
+        let combined = all.first()?.0.keys().map(|name| {
+            let values: Vec<_> = all.iter().filter_map(|metrics| metrics.get(name)).collect();
+            Some((name.clone(), statistic(&values)?))
+        });
+        combined.collect::<Option<_>>().map(Self)
+    }
+
+    pub fn get(&self, name: &str) -> Option<f64> {
+        self.0.get(name).copied()
+    }
+
     pub fn recall(&self, cut: usize) -> Option<f64> {
-        self.0.get(&format!("recall@{cut}")).copied()
+        self.get(&format!("recall@{cut}"))
     }
 
     pub fn ndcg(&self, cut: usize) -> Option<f64> {
-        self.0.get(&format!("ndcg@{cut}")).copied()
+        self.get(&format!("ndcg@{cut}"))
     }
 
     /// Each cut with its recall and NDCG, shortest first.

@@ -1,11 +1,17 @@
 //! Ranking the whole graph for a source, and measuring the lists.
 
+mod breakdown;
+mod by_embeddings;
 mod embeddings;
 mod evaluator;
+mod heuristics;
 mod metrics;
 mod ranker;
 
+pub use breakdown::{Evaluation, Group};
+pub use by_embeddings::EmbeddingRanker;
 pub use embeddings::{DeviceEmbeddings, Embeddings, Roles};
-pub use evaluator::Evaluator;
+pub use evaluator::{Evaluator, MakeRanker};
+pub use heuristics::Heuristic;
 pub use metrics::{DEFAULT_CUTS, Metrics};
-pub use ranker::Ranker;
+pub use ranker::{Ranker, Request, Scorer};

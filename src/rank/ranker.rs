@@ -1,30 +1,51 @@
-//! Top-K lists from embeddings, in batches of sources.
+//! What every way of ranking offers.
 
-use super::DeviceEmbeddings;
-use crate::gpu::{Gpu, Matrix, Program};
-use crate::graph::Graph;
-use crate::ops::{self, MAX_K, Query, RankedLists, TopK};
+use super::{EmbeddingRanker, Embeddings, Heuristic};
+use crate::gpu::{Gpu, Program};
+use crate::graph::{Graph, NodeScores};
+use crate::ops::{MAX_K, RankedLists};
 use crate::{Error, Result};
 
 const MAX_BATCH_SOURCES: usize = 4096;
 /// Keeps a batch's lists at 32 MiB.
 const MAX_BATCH_ENTRIES: usize = 1 << 22;
 
-/// Ranks one list of sources. Its memory does not grow with their number.
-pub struct Ranker<'a> {
-    known: &'a Graph,
-    pub(super) batches: Vec<&'a [u32]>,
-    pub(super) slots: usize,
-    pub(super) query: Query,
-    pub(super) lists: RankedLists,
-    pub(super) program: Program,
+/// What a run ranks by.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Scorer {
+    Embeddings(Embeddings),
+    Heuristic(Heuristic),
 }
 
-impl<'a> Ranker<'a> {
-    /// Lists hold neither the source nor its links in `known`. `seed` orders equal scores.
+impl Scorer {
+    pub(crate) fn ranker<'a>(
+        &self,
+        gpu: &Gpu,
+        request: Request<'a>,
+    ) -> Result<Box<dyn Ranker + 'a>> {
+        Ok(match self {
+            Self::Embeddings(embeddings) => {
+                Box::new(EmbeddingRanker::new(gpu, &embeddings.upload(gpu), request)?)
+            }
+            Self::Heuristic(heuristic) => heuristic.ranker(request),
+        })
+    }
+}
+
+/// The lists that are wanted, in batches, so that memory does not grow with their number.
+pub struct Request<'a> {
+    /// A list holds neither its source nor the source's links here.
+    pub known: &'a Graph,
+    pub batches: Vec<&'a [u32]>,
+    pub k: usize,
+    /// Orders equal scores.
+    pub seed: u32,
+}
+
+impl<'a> Request<'a> {
     pub fn new(
         gpu: &Gpu,
-        embeddings: &DeviceEmbeddings,
         known: &'a Graph,
         sources: &'a [u32],
         k: usize,
@@ -34,57 +55,37 @@ impl<'a> Ranker<'a> {
         if k > MAX_K {
             return Err(Error::Usage(format!("a list holds at most {MAX_K} nodes; lower -k")));
         }
-        let links_of = |batch: &[u32]| -> usize {
-            batch.iter().map(|&source| known.outward().degree(source as usize)).sum()
-        };
-        let batches = batches(sources, MAX_BATCH_SOURCES.min(MAX_BATCH_ENTRIES / k), |batch| {
-            4 * links_of(batch) <= gpu.chunk_bytes() / 2
-        });
-        let slots = batches.iter().map(|batch| batch.len()).max().unwrap_or(1);
-        let links = batches.iter().map(|batch| links_of(batch)).max().unwrap_or(0);
-        if 4 * (2 * slots + 1 + links) > gpu.binding_bytes() {
-            return Err(Error::Data(format!(
-                "a source with {links} links is too large for this device"
-            )));
+        let count = sources.len().div_ceil(MAX_BATCH_SOURCES.min(MAX_BATCH_ENTRIES / k)).max(1);
+        let mut waiting: Vec<_> =
+            sources.chunks(sources.len().div_ceil(count).max(1)).rev().collect();
+        let mut request = Self { known, batches: Vec::new(), k, seed };
+        // A batch is halved until its known links fit in a chunk.
+        while let Some(batch) = waiting.pop() {
+            if batch.len() == 1 || 4 * request.known_count(batch) <= gpu.chunk_bytes() / 2 {
+                request.batches.push(batch);
+            } else {
+                let (front, back) = batch.split_at(batch.len() / 2);
+                waiting.extend([back, front]);
+            }
         }
-        let (query, lists) =
-            (Query::with_capacity(gpu, slots, links), RankedLists::new(gpu, slots, k));
-        let vectors = Matrix::zeros(gpu, slots, embeddings.source().cols());
-        let program = Program::of(gpu, |program| {
-            ops::gather(program, embeddings.source(), &query.sources(), &vectors);
-            let (targets, candidates) = (embeddings.target(), known.targets());
-            TopK { query: &query, vectors: &vectors, targets, candidates, seed }
-                .record(program, &lists);
-        });
-        Ok(Self { known, batches, slots, query, lists, program })
+        Ok(request)
     }
 
-    /// Each source's targets and scores, best first, a batch of sources at a time.
-    pub fn lists(&self) -> impl Iterator<Item = Result<Vec<(u32, Vec<(u32, f32)>)>>> {
-        self.batches.iter().map(|batch| {
-            self.query.write(&self.known_links(batch));
-            self.program.run()?;
-            Ok(batch.iter().copied().zip(self.lists.read()?).collect())
-        })
-    }
-
-    pub(super) fn known_links(&self, batch: &[u32]) -> Vec<(u32, &'a [u32])> {
-        batch.iter().map(|&source| (source, self.known.outward().row(source as usize))).collect()
+    pub(super) fn known_count(&self, batch: &[u32]) -> usize {
+        batch.iter().map(|&source| self.known.outward().degree(source as usize)).sum()
     }
 }
 
-/// Even batches of at most `longest` sources, halved until they fit or hold one source.
-fn batches(sources: &[u32], longest: usize, fits: impl Fn(&[u32]) -> bool) -> Vec<&[u32]> {
-    let even = sources.len().div_ceil(sources.len().div_ceil(longest).max(1)).max(1);
-    let mut waiting: Vec<_> = sources.chunks(even).rev().collect();
-    let mut batches = Vec::new();
-    while let Some(batch) = waiting.pop() {
-        if batch.len() == 1 || fits(batch) {
-            batches.push(batch);
-        } else {
-            let (front, back) = batch.split_at(batch.len() / 2);
-            waiting.extend([back, front]);
-        }
+pub trait Ranker {
+    fn request(&self) -> &Request<'_>;
+
+    /// The targets and scores of each source of a batch, best first.
+    fn lists(&self, batch: &[u32]) -> Result<Vec<NodeScores>>;
+
+    /// The lists of a batch on the device. They are there once `program` has run this far.
+    fn record(&self, program: &mut Program, batch: &[u32]) -> Result<RankedLists> {
+        let lists = RankedLists::new(program.gpu(), batch.len(), self.request().k);
+        lists.write(&self.lists(batch)?);
+        Ok(lists)
     }
-    batches
 }

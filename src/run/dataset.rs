@@ -27,8 +27,7 @@ impl Dataset {
         let (valid_edges, test_edges) = graph::default_hold_out(graph.edges());
         let split =
             graph::split(&graph, valid_edges, if test.is_some() { 0 } else { test_edges }, seed);
-        let held_out =
-            |pairs: &[Pair]| (!pairs.is_empty()).then(|| HeldOut::from_pairs(graph.nodes(), pairs));
+        let held_out = |pairs: &[Pair]| (!pairs.is_empty()).then(|| HeldOut::from_pairs(pairs));
         Self {
             ids,
             train: split.train,

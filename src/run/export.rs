@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::Run;
 use crate::io::{OutputFile, write_npy};
+use crate::rank::Embeddings;
 use crate::{Error, Result};
 
 impl Run {
@@ -24,7 +25,7 @@ impl Run {
                 "the id {id:?} holds a line break, so a list of ids cannot hold it"
             )));
         }
-        let vectors = &self.embeddings.vectors;
+        let Embeddings { dim, vectors } = self.embeddings()?;
         let mut listing = match vectors.has_two() {
             true => vec![
                 (path.to_owned(), "source vectors"),
@@ -38,7 +39,7 @@ impl Run {
             .map(|(path, _)| OutputFile::create(path, force))
             .collect::<Result<_>>()?;
         for (file, values) in files.iter().zip(vectors.iter()) {
-            file.write(|out| write_npy(out, self.embeddings.dim, values))?;
+            file.write(|out| write_npy(out, *dim, values))?;
         }
         files[files.len() - 1]
             .write(|out| self.ids.iter().try_for_each(|id| writeln!(out, "{id}")))?;

@@ -14,7 +14,7 @@ use super::{Record, Run};
 use crate::error::AtPath;
 use crate::graph::{Csr, Graph, Ids, Kind};
 use crate::io::OutputFolder;
-use crate::rank::{Embeddings, Roles};
+use crate::rank::{Embeddings, Heuristic, Roles, Scorer};
 use crate::{Error, Result};
 
 const FORMAT_VERSION: u32 = 1;
@@ -37,6 +37,9 @@ struct Manifest {
     format_version: u32,
     kind: Kind,
     first_target: usize,
+    /// Present for a model that learns nothing, which has no model file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    heuristic: Option<Heuristic>,
     /// The CRC-32 of each other file.
     checksums: BTreeMap<String, u32>,
     #[serde(flatten)]
@@ -59,16 +62,24 @@ impl RunFolder {
             ("id_text", tensor(Dtype::U8, &[text.len()], text.as_bytes())),
             ("id_ends", tensor(Dtype::U64, &[ends.len()], ends)),
         ];
-        let shape = [run.graph.nodes(), run.embeddings.dim];
-        let roles = ["source", "target"].into_iter().zip(run.embeddings.vectors.iter());
-        let model =
-            roles.map(|(role, values)| (role, tensor(Dtype::F32, &shape, values))).collect();
+        let mut checksums = BTreeMap::from([self.write_tensors(GRAPH, graph)?]);
+        let heuristic = match &run.scorer {
+            Scorer::Heuristic(heuristic) => Some(*heuristic),
+            Scorer::Embeddings(Embeddings { dim, vectors }) => {
+                let roles = ["source", "target"].into_iter().zip(vectors.iter());
+                let model = roles.map(|(role, values)| {
+                    (role, tensor(Dtype::F32, &[run.graph.nodes(), *dim], values))
+                });
+                checksums.extend([self.write_tensors(MODEL, model.collect())?]);
+                None
+            }
+        };
         let manifest = Manifest {
             format_version: FORMAT_VERSION,
             kind: run.graph.kind(),
             first_target: run.graph.targets().start,
-            checksums: [self.write_tensors(GRAPH, graph)?, self.write_tensors(MODEL, model)?]
-                .into(),
+            heuristic,
+            checksums,
             record: run.record.clone(),
         };
         self.0.write(MANIFEST, |out| Ok(serde_json::to_writer_pretty(out, &manifest)?))?;
@@ -115,13 +126,17 @@ impl Run {
                 && two_sides == (manifest.kind == Kind::Bipartite);
             sound.then(|| (ids, Graph::of_kind(manifest.kind, links, manifest.first_target)))
         })?;
-        let embeddings = read_tensors(folder, MODEL, &manifest, |file| {
+        let read_embeddings = |file: &SafeTensors| {
             let dim = *file.tensor("source").ok()?.shape().get(1)?;
             let vectors = Roles::new(values(file, "source")?, values(file, "target"));
             let sound = dim > 0 && vectors.iter().all(|role| role.len() == dim * graph.nodes());
             sound.then_some(Embeddings { dim, vectors })
-        })?;
-        Ok(Self { ids, graph, embeddings, record: manifest.record })
+        };
+        let scorer = match manifest.heuristic {
+            Some(heuristic) => Scorer::Heuristic(heuristic),
+            None => Scorer::Embeddings(read_tensors(folder, MODEL, &manifest, read_embeddings)?),
+        };
+        Ok(Self { ids, graph, scorer, record: manifest.record })
     }
 }
 

@@ -1,10 +1,12 @@
 //! A trained model with its graph: how one is made, used, saved and loaded.
 
+mod comparison;
 mod dataset;
 mod export;
 mod folder;
 mod training;
 
+pub use comparison::{ComparisonRow, Contender, Trial, compare};
 pub use dataset::Dataset;
 pub use folder::RunFolder;
 pub use training::{memory_needed, train};
@@ -14,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::gpu::Gpu;
 use crate::graph::{Graph, HeldOut, Ids, Side};
 use crate::models::Settings;
-use crate::rank::{Embeddings, Evaluator, Metrics, Ranker};
+use crate::rank::{Embeddings, Evaluation, Metrics, Request, Scorer};
 use crate::train::Epoch;
 use crate::{Error, Result};
 
@@ -24,7 +26,7 @@ pub struct Run {
     pub ids: Ids,
     /// Every known link, including those that were held out for validation.
     pub graph: Graph,
-    pub embeddings: Embeddings,
+    pub scorer: Scorer,
     pub record: Record,
 }
 
@@ -35,6 +37,7 @@ pub struct Record {
     pub device: String,
     pub seed: u32,
     pub settings: Settings,
+    /// Counted from 1. Zero for a model that learns nothing.
     pub best_epoch: usize,
     pub valid: Option<Metrics>,
     pub test: Option<Metrics>,
@@ -73,11 +76,11 @@ impl Run {
                 Error::Usage(format!("node number {node} is not a source in this graph")).into()
             );
         }
-        let embeddings = self.embeddings.upload(gpu);
-        for batch in
-            Ranker::new(gpu, &embeddings, &self.graph, sources, k, self.record.seed)?.lists()
-        {
-            for (source, list) in batch? {
+        let ranker = self
+            .scorer
+            .ranker(gpu, Request::new(gpu, &self.graph, sources, k, self.record.seed)?)?;
+        for batch in &ranker.request().batches {
+            for (&source, list) in batch.iter().zip(ranker.lists(batch)?) {
                 for (rank, (target, score)) in (1..=k).zip(list) {
                     let (source, target) = (self.ids.name(source), self.ids.name(target));
                     each(Recommendation { source, rank, target, score })?;
@@ -88,8 +91,24 @@ impl Run {
     }
 
     /// Recall and NDCG of the lists that [`recommend`](Self::recommend) gives, at each length.
-    pub fn evaluate(&self, gpu: &Gpu, held_out: &HeldOut, cuts: &[usize]) -> Result<Metrics> {
-        let embeddings = self.embeddings.upload(gpu);
-        Evaluator::new(gpu, &embeddings, &self.graph, held_out, cuts, self.record.seed)?.measure()
+    pub fn evaluate(&self, gpu: &Gpu, held_out: &HeldOut, cuts: &[usize]) -> Result<Evaluation> {
+        Evaluation::measure(
+            gpu,
+            &|request| self.scorer.ranker(gpu, request),
+            &self.graph,
+            held_out,
+            cuts,
+            self.record.seed,
+        )
+    }
+
+    /// Fails for a model that learns nothing.
+    pub fn embeddings(&self) -> Result<&Embeddings> {
+        match &self.scorer {
+            Scorer::Embeddings(embeddings) => Ok(embeddings),
+            Scorer::Heuristic(_) => Err(Error::Data(
+                "this run's model has no embeddings; xgcn, lightgcn and pprgo have".into(),
+            )),
+        }
     }
 }

@@ -3,5 +3,5 @@
 mod programs;
 mod trainer;
 
-pub use programs::Step;
-pub use trainer::{Epoch, Trained, Trainer};
+pub use programs::{Step, embed_all};
+pub use trainer::{Epoch, SELECTION_CUT, Trained, Trainer};

@@ -25,7 +25,7 @@ impl Step {
         let batch = Batch::new(gpu, edges, recipe.batch_negatives());
         let mut tape = Tape::training(gpu);
         let vectors = model.encode(&mut tape, &batch.nodes);
-        let losses = tape.loss(
+        tape.loss(
             recipe.loss,
             &vectors.source().slice_rows(0..edges),
             &vectors.target().slice_rows(edges..2 * edges),
@@ -36,7 +36,6 @@ impl Step {
             let sampler = EdgeSampler::upload(gpu, graph.outward(), graph.targets());
             sampler.sample(program, recipe.seed, &clock, &batch);
             program.append(&tape.into_step(recipe.learning_rate as f32, &clock));
-            ops::end_step(program, &losses, &clock);
         });
         Self { program, batch, parameters, clock }
     }
@@ -56,8 +55,9 @@ pub fn embed_all(gpu: &Gpu, recipe: &Recipe, model: &dyn Model, out: &DeviceEmbe
     let block = Array::zeros(gpu, block_rows);
     let mut tape = Tape::inference(gpu);
     let vectors = model.encode(&mut tape, &block);
-    let forward = tape.into_program();
+    let (whole_graph, forward) = tape.into_forward();
     Program::of(gpu, |program| {
+        program.append(&whole_graph);
         for first in (0..nodes).step_by(block_rows) {
             ops::sequence(program, first, nodes - 1, &block);
             program.append(&forward);

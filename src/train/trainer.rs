@@ -8,11 +8,13 @@ use super::programs::{Step, embed_all};
 use crate::gpu::{Gpu, Program};
 use crate::graph::{Graph, HeldOut};
 use crate::models::{self, Model, Outputs, Recipe};
-use crate::rank::{DEFAULT_CUTS, DeviceEmbeddings, Evaluator, Metrics};
+use crate::rank::{
+    DEFAULT_CUTS, DeviceEmbeddings, EmbeddingRanker, Evaluator, MakeRanker, Metrics,
+};
 use crate::{Error, Result, ops};
 
 /// Epochs are compared by validation recall at this length, and then by NDCG.
-const SELECTION_CUT: usize = 100;
+pub const SELECTION_CUT: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -51,14 +53,12 @@ impl Trainer {
     /// Allocates and records everything that training needs, and runs nothing.
     pub fn new(gpu: &Gpu, graph: &Graph, valid: Option<&HeldOut>, recipe: &Recipe) -> Result<Self> {
         recipe.validate()?;
-        if graph.edges() == 0 {
-            return Err(Error::Data("the graph has no edges to train on".into()));
-        }
-        let (model, outputs) = models::build(gpu, graph, recipe);
+        let (model, outputs) = models::build(gpu, graph, recipe)
+            .ok_or_else(|| Error::Usage("this model learns nothing".into()))?;
+        let ranker: MakeRanker =
+            &|request| Ok(Box::new(EmbeddingRanker::new(gpu, &outputs.latest, request)?));
         let validator = valid
-            .map(|valid| {
-                Evaluator::new(gpu, &outputs.latest, graph, valid, &DEFAULT_CUTS, recipe.seed)
-            })
+            .map(|valid| Evaluator::new(gpu, ranker, graph, &[valid], &DEFAULT_CUTS, recipe.seed))
             .transpose()?;
         let drawn = graph.outward().entries() as f64 * recipe.epoch_share;
         Ok(Self {
@@ -94,7 +94,12 @@ impl Trainer {
                 return Err(Error::Diverged { epoch });
             }
             self.embed.run()?;
-            let valid = self.validator.as_ref().map(Evaluator::measure).transpose()?;
+            let valid = self
+                .validator
+                .as_ref()
+                .map(Evaluator::measure)
+                .transpose()?
+                .and_then(|mut sets| sets.pop());
             if best_epoch == 0 || improves(valid.as_ref(), history[best_epoch - 1].valid.as_ref()) {
                 self.keep_as_best.run()?;
                 best_epoch = epoch;

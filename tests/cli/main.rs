@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod comparing;
 mod files;
 mod recommending;
 mod usage;

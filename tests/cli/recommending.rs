@@ -8,7 +8,14 @@ fn printed_saved_and_independent_metrics_agree() {
         for field in ["epochs", "seconds", "peak_gpu_bytes"] {
             assert!(result[field].as_f64().unwrap() > 0.0);
         }
-        assert_eq!(here.json("evaluate run --test split/test.txt"), result["test"]);
+        let evaluated = here.json("evaluate run --test split/test.txt");
+        assert!(
+            result["test"]
+                .as_object()
+                .unwrap()
+                .iter()
+                .all(|(name, value)| evaluated[name] == *value)
+        );
         let (output, test) =
             (here.run("recommend run --all -k 100"), links(&here.text("split/test.txt")));
         let evaluated = here.json("evaluate run --test split/test.txt -k 7,100");

@@ -4,5 +4,6 @@
 mod common;
 mod gradients;
 mod graphs;
+mod heuristics;
 mod reader;
 mod training;

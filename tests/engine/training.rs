@@ -1,6 +1,7 @@
 use xgcn_gpu::graph::SyntheticGraph;
 use xgcn_gpu::{Dataset, EdgeList, Error, Gpu, GpuOptions, Recipe, Run};
 
+use crate::common::dense::Dense;
 use crate::common::{gpu, open};
 
 fn dataset(nodes: usize, directed: bool) -> Dataset {
@@ -37,11 +38,41 @@ fn both_presets_learn() {
     );
 }
 
+const OTHER_MODELS: [&str; 5] = [
+    "model = 'lightgcn'",
+    "model = 'lightgcn'\npreset = 'paper'\nlearning-rate = 0.01",
+    "model = 'pprgo'",
+    "propagation = 'second-order'",
+    "propagation = 'pagerank'",
+];
+
+#[test]
+fn every_other_model_learns_and_repeats_to_the_bit() {
+    let data = dataset(2000, false);
+    for settings in OTHER_MODELS {
+        let [first, second] = [(); 2].map(|()| train(&gpu(), &data, &small(settings)));
+        assert!(recall(&first) > 0.3, "{settings}: {}", recall(&first));
+        assert!(first.scorer == second.scorer, "{settings}");
+    }
+}
+
+#[test]
+fn trained_tables_do_not_depend_on_their_chunks() {
+    let (data, chunked) =
+        (dataset(500, true), open(GpuOptions { chunk_bytes: Some(16_000), ..Default::default() }));
+    for recipe in OTHER_MODELS[..3].iter().map(|model| small(&format!("{model}\nepochs = 1"))) {
+        let [whole, cut] = [&gpu(), &chunked].map(|gpu| {
+            Dense::from_f32(18, train(gpu, &data, &recipe).embeddings().unwrap().vectors.source())
+        });
+        cut.assert_near(&whole, 1e-3);
+    }
+}
+
 #[test]
 fn only_a_few_numbers_cross_to_the_host_in_an_epoch() {
-    for preset in ["fast", "paper"] {
+    for settings in ["", "preset = 'paper'", "model = 'lightgcn'", "model = 'pprgo'"] {
         let (gpu, mut seen) = (gpu(), Vec::new());
-        let recipe = small(&format!("preset = '{preset}'\nepochs = 5"));
+        let recipe = small(&format!("{settings}\nepochs = 5"));
         xgcn_gpu::train(&gpu, dataset(2000, true), &recipe, |_| {
             seen.push((gpu.traffic(), gpu.peak_bytes()))
         })
@@ -75,9 +106,13 @@ fn tiny_chunks_and_gpu_kernels_train_as_well() {
 #[test]
 fn memory_need_is_known_beforehand() {
     let data = dataset(30_000, true);
-    for recipe in
-        [small("epochs = 1\ndim = 64"), small("epochs = 1\npreset = 'paper'\nhidden = 128")]
-    {
+    for settings in [
+        "dim = 64",
+        "preset = 'paper'\nhidden = 128",
+        "model = 'lightgcn'\nmin-steps = 1\nepoch-share = 0",
+        "model = 'pprgo'\npush-tolerance = 0.01",
+    ] {
+        let recipe = small(&format!("epochs = 1\n{settings}"));
         let gpu = gpu();
         let expected = xgcn_gpu::memory_needed(Some(&gpu), &data, &recipe).unwrap();
         train(&gpu, &data, &recipe);

@@ -1,5 +1,5 @@
 use xgcn_gpu::Gpu;
-use xgcn_gpu::gpu::{Array, Matrix, padded};
+use xgcn_gpu::gpu::{Array, Matrix, Table, padded};
 use xgcn_gpu::ops::{self, Activation, AdamState, Clock, Matmul};
 
 use crate::common::dense::Dense;
@@ -126,21 +126,19 @@ pub fn sums(gpu: &Gpu) {
 
 pub fn adam(gpu: &Gpu) {
     let mut rng = rng(8);
-    let mut expected = Dense::random(&mut rng, 9, 6);
-    let (value, clock) = (expected.matrix(gpu), Clock::new(gpu));
-    let [gradient, first, second] = [(); 3].map(|()| Matrix::zeros(gpu, 9, 6));
-    let losses = Array::upload(gpu, &[0.25; 5000]);
+    let mut expected = Dense::random(&mut rng, 70, 6);
+    let (state, clock) = (AdamState::new(|| Table::zeros(gpu, 70, 6)), Clock::new(gpu));
+    state.value.write(&expected.to_f32());
+    let losses = [Array::upload(gpu, &[0.25; 4999]), Array::upload(gpu, &[0.25])];
     let step = xgcn_gpu::gpu::Program::of(gpu, |program| {
-        let state =
-            AdamState { value: &value, gradient: &gradient, first: &first, second: &second };
-        ops::adam(program, &state, 0.01, &clock);
+        ops::adam(program, &state, None, 0.01, &clock);
         ops::end_step(program, &losses, &clock);
     });
-    let mut moments = vec![(0.0, 0.0); 54];
+    let mut moments = vec![(0.0, 0.0); 420];
     for t in 1..=40 {
-        let slopes =
-            Dense::random(&mut rng, 9, 6).map(|row, _, slope| slope * 0.125f64.powi(row as i32));
-        gradient.write(&slopes.to_f32());
+        let slopes = Dense::random(&mut rng, 70, 6)
+            .map(|row, _, slope| slope * 0.125f64.powi(row as i32 % 9));
+        state.gradient.write(&slopes.to_f32());
         step.run().unwrap();
         for ((value, (m, v)), g) in expected.values.iter_mut().zip(&mut moments).zip(&slopes.values)
         {
@@ -150,7 +148,7 @@ pub fn adam(gpu: &Gpu) {
                 / ((*v / (1.0 - 0.999f64.powi(t))).sqrt() + 1e-8);
         }
     }
-    assert_padded_near(&value, &expected);
+    Dense::of_table(&state.value).assert_near(&expected, 2e-5);
     assert_eq!(
         (clock.step.read().unwrap()[0], clock.loss_total.read().unwrap()[0]),
         (40, 50_000.0)

@@ -108,3 +108,12 @@ pub fn huge_scores_stay_finite(gpu: &Gpu) {
     check_loss(gpu, ops::bpr, BPR, (9, 9, 6), 128.0);
     check_loss(gpu, ops::shared_softmax, SOFTMAX, (9, 5, 6), 128.0);
 }
+
+pub fn penalty(gpu: &Gpu) {
+    let x = Dense::random(&mut rng(3), 67, 70);
+    let (d_x, losses) = (Matrix::zeros(gpu, 67, 70), Array::zeros(gpu, 67));
+    run_twice(gpu, |program| ops::penalty(program, &x.matrix(gpu), 0.25, &d_x, &losses));
+    let expected = Dense::from_fn(67, 1, |row, _| dot(x.row(row), x.row(row)) / 8.0);
+    Dense::from_f32(1, &losses.read().unwrap()).assert_near(&expected, 1e-5);
+    Dense::of(&d_x).assert_near(&x.slopes(|x| dot(&x.values, &x.values) / 8.0), 1e-5);
+}

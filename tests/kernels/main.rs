@@ -1,6 +1,7 @@
 //! The kernel table: every variant of every kernel against a plain f64 twin, with whole and with
 //! tiny chunks. Each shader that a row builds is also validated and translated by naga.
 
+mod bags;
 #[path = "../common/mod.rs"]
 mod common;
 mod dense;
@@ -45,6 +46,10 @@ table! {
     losses::bpr checks ["bpr"],
     losses::softmax checks ["softmax"],
     losses::huge_scores_stay_finite checks ["bpr", "softmax"],
+    losses::penalty checks ["penalty"],
+    bags::bag_and_scatter checks ["pick", "bag", "scatter"],
+    bags::scatter_of_a_hub_repeats_to_the_bit checks ["scatter"],
+    bags::sparse_adam checks ["adam"],
     tables::spmm checks ["spmm"],
     tables::spmm_of_a_row_of_200_000_entries checks ["spmm"],
     tables::gather checks ["gather", "sequence"],

@@ -1,0 +1,13 @@
+// The picks of a batch: each node's stored list, or without lists the node itself.
+
+fn run(item: u32) {
+    let node = nodes_get(item / FAN);
+#if has.lists
+    let local = node - p.first_node;
+    if local < p.chunk_nodes {
+        picks_set(item, lists_get(local * FAN + item % FAN));
+    }
+#else
+    picks_set(item, vec2u(node, bitcast<u32>(p.weight)));
+#endif
+}

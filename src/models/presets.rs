@@ -1,0 +1,82 @@
+//! The settings that each model starts from.
+
+use super::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe};
+use crate::nn::Loss;
+
+impl Recipe {
+    /// A model with one set of settings has it under both presets.
+    pub fn preset(model: ModelKind, preset: Preset) -> Self {
+        let paper = Self {
+            model,
+            preset,
+            seed: 0,
+            dim: 64,
+            epochs: 200,
+            patience: 30,
+            batch: 4096,
+            epoch_share: 0.1,
+            min_steps: 1,
+            learning_rate: 1e-3,
+            loss: Loss::Bpr,
+            negatives: 512,
+            hidden: 1024,
+            hidden_layers: 2,
+            gate_hidden: 32,
+            skip: false,
+            degree_inputs: false,
+            roles: false,
+            whiten: false,
+            self_weight: 0.0,
+            smoothing: 0,
+            refresh_period: 3,
+            warmup_refreshes: Limit(10),
+            refresh_tolerance: 3,
+            max_refreshes: Limit::NONE,
+            propagation: PropagationMatrix::Adjacency,
+            layers: 2,
+            readout: Readout::Last,
+            l2: 0.0,
+            init_spread: 0.1,
+            neighbours: 32,
+            restart: 0.3,
+            push_tolerance: 1e-4,
+        };
+        // What the xGCN authors gave the models that train a table.
+        let table =
+            Self { batch: 1024, learning_rate: 5e-3, min_steps: 50, patience: 8, ..paper.clone() };
+        match (model, preset) {
+            (ModelKind::Xgcn, Preset::Paper) => paper,
+            (ModelKind::Xgcn, Preset::Fast) => Self {
+                epochs: 60,
+                patience: 10,
+                batch: 1024,
+                min_steps: 30,
+                learning_rate: 3e-3,
+                loss: Loss::Softmax,
+                hidden: 256,
+                skip: true,
+                degree_inputs: true,
+                roles: true,
+                whiten: true,
+                self_weight: 0.5,
+                smoothing: 10,
+                refresh_period: 1,
+                warmup_refreshes: Limit::NONE,
+                ..paper
+            },
+            (ModelKind::Lightgcn, Preset::Paper) => Self {
+                layers: 3,
+                readout: Readout::Mean,
+                l2: 1e-4,
+                learning_rate: 1e-3,
+                batch: 2048,
+                epoch_share: 1.0,
+                epochs: 1000,
+                patience: 30,
+                ..table
+            },
+            (ModelKind::Ppr, _) => Self { push_tolerance: 1e-6, ..table },
+            _ => table,
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! Summing a batch's gradients into a table, to the same bits every time and with no float atomics.
+
+use super::Picks;
+use crate::gpu::{Array, Kernel, Matrix, Program, Table};
+
+/// A table row can be picked by every row of a batch, and one thread loops over them all.
+pub const MAX_SCATTER_ROWS: usize = 60_000;
+
+/// The table rows that a scatter wrote, each once.
+#[derive(Clone)]
+pub struct Touched {
+    picks: Picks,
+    /// Zero for exactly one pick of each row.
+    next: Array<u32>,
+}
+
+impl Touched {
+    /// One thread for each quad of each pick, for shaders that test `owns_row`.
+    pub(super) fn kernel(&self, shader: &'static str, first_row: usize, chunk: &Matrix) -> Kernel {
+        let kernel =
+            Kernel::each(shader, self.next.len() * chunk.quads()).size("QUADS", chunk.quads());
+        self.picks.bind(kernel, first_row, chunk).input("next", &self.next)
+    }
+}
+
+/// Writes to each picked row of `table`, or adds to it, the weighted sum of the gradients of the
+/// batch rows that picked it. Other rows stay as they are, and cost nothing.
+pub fn scatter(
+    program: &mut Program,
+    gradient: &Matrix,
+    picks: &Picks,
+    add: bool,
+    table: &Table,
+) -> Touched {
+    assert!(gradient.shape() == (picks.rows(), table.cols()) && picks.rows() <= MAX_SCATTER_ROWS);
+    let touched =
+        Touched { picks: picks.clone(), next: Array::zeros(program.gpu(), picks.pairs.len()) };
+    let heads = Array::zeros(program.gpu(), table.chunks()[0].rows());
+    for (first_row, chunk) in table.pieces(0..table.rows()) {
+        let chains = |stage: &'static str| {
+            let kernel = Kernel::each("scatter", picks.pairs.len()).constant("STAGE", stage);
+            picks
+                .bind(kernel, first_row, &chunk)
+                .atomic("heads", &heads)
+                .output("next", &touched.next)
+        };
+        program.push(chains("link"));
+        program.push(
+            (touched.kernel("scatter", first_row, &chunk).constant("STAGE", "sum"))
+                .constant("ADD", add)
+                .input("heads", &heads)
+                .input("gradient", gradient)
+                .output("chunk", &chunk),
+        );
+        program.push(chains("unlink"));
+    }
+    touched
+}

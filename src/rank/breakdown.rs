@@ -1,0 +1,83 @@
+//! Metrics for groups of the held-out links, to show where a model is strong.
+
+use serde::Serialize;
+
+use super::{Evaluator, MakeRanker, Metrics};
+use crate::Result;
+use crate::gpu::Gpu;
+use crate::graph::{Graph, HeldOut, Kind};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Evaluation {
+    #[serde(flatten)]
+    pub overall: Metrics,
+    /// Tenths of the held-out sources, by rising number of known targets.
+    pub by_degree: Vec<Group>,
+    /// On a directed graph: links whose reverse is known, which are far easier, and the others.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub by_reverse_link: Vec<Group>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Group {
+    pub group: String,
+    pub sources: usize,
+    pub edges: usize,
+    #[serde(flatten)]
+    pub metrics: Metrics,
+}
+
+impl Evaluation {
+    pub(crate) fn measure(
+        gpu: &Gpu,
+        make_ranker: MakeRanker,
+        known: &Graph,
+        held_out: &HeldOut,
+        cuts: &[usize],
+        seed: u32,
+    ) -> Result<Self> {
+        let (by_degree, by_reverse_link) =
+            (degree_deciles(known, held_out), reverse_link_groups(known, held_out));
+        let groups = by_degree.iter().chain(&by_reverse_link).map(|(_, set)| set);
+        let sets: Vec<_> = std::iter::once(held_out).chain(groups).collect();
+        let mut measured = Evaluator::new(gpu, make_ranker, known, &sets, cuts, seed)?.measure()?;
+        let overall = measured.remove(0);
+        let mut measured = measured.into_iter();
+        let [by_degree, by_reverse_link] = [by_degree, by_reverse_link].map(|groups| {
+            let described = groups.into_iter().zip(&mut measured).map(|((group, set), metrics)| {
+                Group { group, sources: set.sources().len(), edges: set.len(), metrics }
+            });
+            described.collect()
+        });
+        Ok(Self { overall, by_degree, by_reverse_link })
+    }
+}
+
+fn degree_deciles(known: &Graph, held_out: &HeldOut) -> Vec<(String, HeldOut)> {
+    let with_degree = |source: u32| (known.outward().degree(source as usize), source);
+    let mut sources: Vec<_> = held_out.sources().iter().copied().map(with_degree).collect();
+    sources.sort_unstable();
+    let deciles = (0..10).filter_map(|decile| {
+        let members = &sources[decile * sources.len() / 10..(decile + 1) * sources.len() / 10];
+        let span = *members.first()?..=*members.last()?;
+        let name = format!("degree {} to {}", span.start().0, span.end().0);
+        Some((name, held_out.filtered(|[source, _]| span.contains(&with_degree(source)))))
+    });
+    deciles.collect()
+}
+
+fn reverse_link_groups(known: &Graph, held_out: &HeldOut) -> Vec<(String, HeldOut)> {
+    if known.kind() != Kind::Directed {
+        return Vec::new();
+    }
+    let reversed = |[source, target]: [u32; 2]| {
+        (target as usize) < known.nodes() && known.outward().contains([target, source])
+    };
+    [("reverse link known", true), ("reverse link unknown", false)]
+        .into_iter()
+        .map(|(name, wanted)| (name.to_owned(), held_out.filtered(|pair| reversed(pair) == wanted)))
+        .filter(|(_, set)| !set.is_empty())
+        .collect()
+}

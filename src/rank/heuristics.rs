@@ -1,0 +1,132 @@
+//! Rankings that learn nothing. Each looks only at a source's neighbourhood, on all cores.
+
+use std::cmp::Reverse;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Ranker, Request};
+use crate::Result;
+use crate::graph::{Csr, NodeScores, PageRank, PerThread, Push};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case", tag = "name")]
+#[non_exhaustive]
+pub enum Heuristic {
+    /// The number of links to the target.
+    Popularity,
+    /// Shared neighbours, each weighted by 1 / ln(degree), with directions dropped.
+    AdamicAdar,
+    /// Personalised PageRank, with directions dropped.
+    Ppr(PageRank),
+}
+
+/// Scores of nodes that may make a source's list. All others score lower, or zero.
+type Shortlist<'a> = Box<dyn Fn(u32) -> NodeScores + Sync + 'a>;
+
+struct HeuristicRanker<'a> {
+    request: Request<'a>,
+    shortlist: Shortlist<'a>,
+}
+
+impl Heuristic {
+    pub(super) fn ranker<'a>(self, request: Request<'a>) -> Box<dyn Ranker + 'a> {
+        let graph = request.known;
+        let shortlist: Shortlist = match self {
+            Self::Popularity => popularity(&request),
+            Self::AdamicAdar => {
+                let (links, sums) =
+                    (graph.both_ways(), PerThread::new(|| vec![0.0; graph.nodes()]));
+                Box::new(move |source| sums.with(|sums| adamic_adar(links, source, sums)))
+            }
+            Self::Ppr(pagerank) => {
+                let (links, pushes) =
+                    (graph.both_ways(), PerThread::new(|| Push::new(graph.nodes())));
+                Box::new(move |source| pushes.with(|push| pagerank.scores(links, source, push)))
+            }
+        };
+        Box::new(HeuristicRanker { request, shortlist })
+    }
+}
+
+fn popularity<'a>(request: &Request<'a>) -> Shortlist<'a> {
+    let (graph, k) = (request.known, request.k);
+    let mut ranked: Vec<_> =
+        (0..).zip(graph.inward().degrees()).filter(|&(_, degree)| degree > 0).collect();
+    ranked.sort_unstable_by_key(|&(_, degree)| Reverse(degree));
+    Box::new(move |source| {
+        // Enough to fill the list even if the source and all its links are among them.
+        let lowest =
+            ranked.get(k + graph.outward().degree(source as usize)).map_or(0, |last| last.1);
+        let enough = ranked.iter().take_while(|&&(_, degree)| degree >= lowest);
+        enough.map(|&(node, degree)| (node, degree as f32)).collect()
+    })
+}
+
+/// `sums` is zero before and after.
+fn adamic_adar(links: &Csr, source: u32, sums: &mut [f32]) -> NodeScores {
+    let mut reached = Vec::new();
+    for shared in links.row(source as usize).iter().map(|&shared| links.row(shared as usize)) {
+        let weight = (shared.len().max(2) as f32).ln().recip();
+        for &node in shared {
+            reached.extend((sums[node as usize] == 0.0).then_some(node));
+            sums[node as usize] += weight;
+        }
+    }
+    reached.into_iter().map(|node| (node, std::mem::take(&mut sums[node as usize]))).collect()
+}
+
+impl HeuristicRanker<'_> {
+    fn list(&self, source: u32) -> NodeScores {
+        let Request { known, k, seed, .. } = self.request;
+        let hash = |node: u32| {
+            let of_source =
+                Xoshiro256PlusPlus::seed_from_u64(u64::from(seed) << 32 | u64::from(source))
+                    .next_u64();
+            Xoshiro256PlusPlus::seed_from_u64(of_source ^ u64::from(node)).next_u64()
+        };
+        let best_first = |a: &(u32, f32), b: &(u32, f32)| {
+            b.1.total_cmp(&a.1).then_with(|| (hash(a.0), a.0).cmp(&(hash(b.0), b.0)))
+        };
+        let is_target = |node: u32| node != source && known.targets().contains(&(node as usize));
+        let is_new = |node: u32| !known.outward().contains([source, node]);
+
+        let mut list = (self.shortlist)(source);
+        list.retain(|&(node, score)| score > 0.0 && is_target(node));
+        let enough = k + known.outward().degree(source as usize);
+        if list.len() > enough {
+            list.select_nth_unstable_by(enough, best_first);
+            list.truncate(enough);
+        }
+        list.retain(|&(node, _)| is_new(node));
+        list.sort_unstable_by(best_first);
+        list.truncate(k);
+        if list.len() < k {
+            // The rest all score zero. A seeded prime stride visits them in a scattered order, at a
+            // cost that does not grow with the graph.
+            let listed: hashbrown::HashSet<_> = list.iter().map(|&(node, _)| node).collect();
+            let (targets, start) = (known.targets(), hash(source) >> 1);
+            let scattered = (0..targets.len() as u64).map(|step| {
+                (targets.start as u64 + (start + step * 2_654_435_761) % targets.len() as u64)
+                    as u32
+            });
+            let unscored = scattered
+                .filter(|&node| is_target(node) && is_new(node) && !listed.contains(&node));
+            list.extend(unscored.take(k - listed.len()).map(|node| (node, 0.0)));
+        }
+        list.shrink_to_fit();
+        list
+    }
+}
+
+impl Ranker for HeuristicRanker<'_> {
+    fn request(&self) -> &Request<'_> {
+        &self.request
+    }
+
+    fn lists(&self, batch: &[u32]) -> Result<Vec<NodeScores>> {
+        Ok(batch.par_iter().map(|&source| self.list(source)).collect())
+    }
+}
