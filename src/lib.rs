@@ -44,7 +44,7 @@ pub use error::{Error, Result};
 pub use {
     gpu::{AdapterInfo, Gpu, GpuOptions, KernelTime, adapters, prepare_driver_environment},
     graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, PageRank, Side},
-    io::{EdgeList, Format, ReadOptions, ReadSummary, read_held_out},
+    io::{EdgeList, Format, ReadOptions, ReadSummary, Separator, read_held_out},
     models::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe, Settings},
     nn::Loss,
     rank::{Embeddings, Evaluation, Group, Heuristic, Metrics, Roles, Scorer},

@@ -28,7 +28,7 @@ impl Demo {
         let mut recipe = Recipe::default();
         (recipe.hidden, recipe.batch, recipe.negatives, recipe.epochs) = (64, 256, 128, 12);
         let data = Dataset::new(edges.ids, edges.graph, None, None, recipe.seed);
-        let run = train::with_progress(&gpu, data, &recipe)?;
+        let run = train::with_progress(&gpu, data, &recipe, None)?;
 
         let (mut summary, text) = train::summary(&gpu, &run, started);
         let mut rows = vec![["source", "target", "rank", "score"].map(String::from).to_vec()];

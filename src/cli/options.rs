@@ -26,6 +26,21 @@ pub struct Input {
     /// How lines are laid out, where the file leaves it open
     #[arg(long)]
     format: Option<Layout>,
+    /// What stands between fields: space, tab, :: or one punctuation mark
+    #[arg(long)]
+    separator: Option<xgcn_gpu::Separator>,
+    /// The first row names the columns
+    #[arg(long, conflicts_with = "no_header")]
+    header: bool,
+    /// The first row is an edge
+    #[arg(long)]
+    no_header: bool,
+    /// The column of sources, by name or by number from 1
+    #[arg(long, value_name = "COLUMN", requires = "target_column")]
+    source_column: Option<String>,
+    /// The column of targets, by name or by number from 1
+    #[arg(long, value_name = "COLUMN", requires = "source_column")]
+    target_column: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -45,6 +60,10 @@ impl Input {
         ];
         let mut options = ReadOptions::default();
         options.kind = flags.into_iter().find_map(|(given, kind)| given.then_some(kind));
+        options.separator = self.separator;
+        options.header = (self.header || self.no_header).then_some(self.header);
+        (options.source_column, options.target_column) =
+            (self.source_column.clone(), self.target_column.clone());
         options.format = self.format.map(|layout| match layout {
             Layout::Edges => Format::Edges,
             Layout::Adjacency => Format::Adjacency,
@@ -92,11 +111,23 @@ pub struct Splits {
 
 impl Splits {
     pub fn read(&self, seed: u32) -> Result<Dataset> {
+        let paths = [Some(&self.edges), self.valid.as_ref(), self.test.as_ref()];
+        if paths.into_iter().flatten().filter(|path| path.as_os_str() == "-").count() > 1 {
+            return Err(xgcn_gpu::Error::Usage(
+                "only one file can come from standard input".into(),
+            )
+            .into());
+        }
         let EdgeList { ids, graph, .. } = self.input.read_graph(&self.edges)?;
-        let [valid, test] = [&self.valid, &self.test].map(|path| {
-            path.as_ref().map(|path| self.input.read_held_out(path, &ids, &graph)).transpose()
-        });
-        let data = Dataset::new(ids, graph, valid?, test?, seed);
+        let read = |path: &Option<PathBuf>, known: &Graph| {
+            path.as_ref().map(|path| self.input.read_held_out(path, &ids, known)).transpose()
+        };
+        let valid = read(&self.valid, &graph)?;
+        // Validation links are known by the time of the test.
+        let with_valid =
+            valid.as_ref().filter(|_| self.test.is_some()).map(|valid| graph.with(&valid.pairs()));
+        let test = read(&self.test, with_valid.as_ref().unwrap_or(&graph))?;
+        let data = Dataset::new(ids, graph, valid, test, seed);
         if self.valid.is_none() {
             describe_hold_out(&data, self.test.is_none());
         }
@@ -123,8 +154,10 @@ pub fn describe(summary: &ReadSummary) -> String {
     let flags = others.map(|other| format!("--{other}")).collect::<Vec<_>>().join(" or ");
     let mut text =
         format!("{nodes} nodes, {edges} edges, {kind} ({kind_reason}; {flags} changes this)");
+    if let Some([source, target]) = &summary.columns {
+        text += &format!("\nlinks go from column {source:?} to column {target:?}");
+    }
     let dropped: Vec<_> = [
-        (usize::from(summary.header), "header row"),
         (summary.unused_columns, "unused column"),
         (summary.self_loops, "self-loop"),
         (summary.duplicates, "duplicate"),

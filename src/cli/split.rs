@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
 use xgcn_gpu::EdgeList;
+use xgcn_gpu::graph::{Csr, Pair};
 use xgcn_gpu::io::{OutputFolder, write_edges};
 
 use super::options::Input;
@@ -38,6 +39,15 @@ pub struct Split {
 
 impl Split {
     pub fn run(self, printer: Printer) -> Result<()> {
+        let inside = self
+            .edges
+            .canonicalize()
+            .and_then(|edges| Ok(edges.starts_with(self.out.canonicalize()?)));
+        ensure!(
+            !inside.unwrap_or(false),
+            "{} would be replaced by its own split; choose another --out",
+            self.edges.display()
+        );
         let folder = OutputFolder::create(&self.out, self.force, FILES)?;
         let EdgeList { ids, graph, .. } = self.input.read_graph(&self.edges)?;
         let (usual_valid, usual_test) = xgcn_gpu::graph::default_hold_out(graph.edges());
@@ -48,10 +58,23 @@ impl Split {
             spared == valid.saturating_add(test),
             "only {spared} edges could be held out without taking a node's last edge; lower --valid or --test"
         );
-        let name = |node| ids.name(node);
-        folder.write(FILES[0], |out| write_edges(out, split.train.outward().pairs(), name))?;
-        folder.write(FILES[1], |out| write_edges(out, split.valid.iter().copied(), name))?;
-        folder.write(FILES[2], |out| write_edges(out, split.test.iter().copied(), name))?;
+        let held = |pairs: &[Pair]| Csr::from_pairs(graph.nodes(), pairs);
+        // A first row with a number in it cannot be taken for text above numbers, which is a header.
+        let has_number = |pair: &Pair| {
+            pair.iter().any(|&node| ids.name(node).parse::<f64>().is_ok_and(f64::is_finite))
+        };
+        for (file, links) in
+            FILES.iter().zip([split.train.outward(), &held(&split.valid), &held(&split.test)])
+        {
+            let first = links.pairs().find(has_number);
+            let ordered =
+                first.into_iter().chain(links.pairs().filter(|&pair| Some(pair) != first));
+            folder.write(file, |out| write_edges(out, ordered, |node| ids.name(node)))?;
+        }
+        let unlinked = graph.both_ways().degrees().filter(|&degree| degree == 0).count();
+        if unlinked > 0 {
+            notice!("note: {unlinked} nodes have no edge, so they are in none of the files");
+        }
         folder.commit()?;
         let (train, kind) = (split.train.edges(), graph.kind());
         printer.result(

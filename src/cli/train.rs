@@ -22,6 +22,9 @@ pub struct Train {
     /// Replace an earlier run, once the new one is whole
     #[arg(long)]
     force: bool,
+    /// Refuse to start if training needs more device memory than this, such as 256MiB
+    #[arg(long, value_name = "SIZE")]
+    gpu_memory: Option<ByteSize>,
     /// Print the time spent in each kernel
     #[arg(long)]
     profile: bool,
@@ -40,7 +43,7 @@ impl Train {
         drop(RunFolder::create(&self.out, self.force)?);
         let data = self.splits.read(recipe.seed)?;
         let gpu = self.device.open(self.profile)?;
-        let run = with_progress(&gpu, data, &recipe)?;
+        let run = with_progress(&gpu, data, &recipe, self.gpu_memory)?;
         run.save(&self.out, self.force)?;
 
         let (mut fields, mut text) = summary(&gpu, &run, started);
@@ -55,12 +58,19 @@ impl Train {
     }
 }
 
-pub fn with_progress(gpu: &Gpu, data: Dataset, recipe: &Recipe) -> Result<Run> {
+pub fn with_progress(
+    gpu: &Gpu,
+    data: Dataset,
+    recipe: &Recipe,
+    cap: Option<ByteSize>,
+) -> Result<Run> {
     if recipe.heuristic().is_none() {
-        notice!(
-            "training needs about {} of device memory",
-            ByteSize(xgcn_gpu::memory_needed(Some(gpu), &data, recipe)?)
+        let need = ByteSize(xgcn_gpu::memory_needed(Some(gpu), &data, recipe)?);
+        anyhow::ensure!(
+            cap.is_none_or(|cap| need <= cap),
+            "training needs {need} of device memory; raise --gpu-memory, or lower --dim or --batch"
         );
+        notice!("training needs about {need} of device memory");
     }
     let mut progress = Progress::new(recipe.epochs);
     Ok(xgcn_gpu::train(gpu, data, recipe, |epoch| progress.show(epoch))?)

@@ -28,6 +28,21 @@ pub enum Format {
 pub struct ReadOptions {
     pub kind: Option<Kind>,
     pub format: Option<Format>,
+    pub separator: Option<Separator>,
+    /// Whether the first row names the columns.
+    pub header: Option<bool>,
+    /// A name in the header, or a number from 1. The two columns go together.
+    pub source_column: Option<String>,
+    pub target_column: Option<String>,
+}
+
+impl ReadOptions {
+    pub(super) fn names_a_column(&self) -> bool {
+        [&self.source_column, &self.target_column]
+            .into_iter()
+            .flatten()
+            .any(|column| column.parse::<usize>().is_err())
+    }
 }
 
 /// What was read, and what was dropped.
@@ -44,7 +59,8 @@ pub struct ReadSummary {
     pub self_loops: usize,
     /// Rows that repeat an earlier one in the same direction.
     pub duplicates: usize,
-    pub header: bool,
+    /// The header's names for the source and the target column.
+    pub columns: Option<[String; 2]>,
     pub unused_columns: usize,
 }
 
@@ -59,7 +75,7 @@ pub struct EdgeList {
 pub(super) struct Parsed {
     pub edges: RawEdges,
     pub hint: KindHint,
-    pub header: bool,
+    pub columns: Option<[String; 2]>,
     pub unused_columns: usize,
 }
 
@@ -84,7 +100,8 @@ impl EdgeList {
         options: &ReadOptions,
     ) -> Result<Self> {
         let path = name.as_ref();
-        let Parsed { edges, hint, header, unused_columns } = parse(Box::new(bytes), path, options)?;
+        let Parsed { edges, hint, columns, unused_columns } =
+            parse(Box::new(bytes), path, options)?;
         let (rows, mut decided) = (edges.len(), None);
         let numbered = edges.number(|ids_overlap| {
             decided = kind::before_links(options.kind, hint, ids_overlap);
@@ -110,7 +127,7 @@ impl EdgeList {
             rows,
             self_loops: numbered.self_loops,
             duplicates: numbered.duplicates,
-            header,
+            columns,
             unused_columns,
         };
         Ok(Self { ids: numbered.ids, graph, summary })

@@ -13,6 +13,31 @@ pub enum Separator {
     DoubleColon,
 }
 
+impl std::fmt::Display for Separator {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Blanks => f.write_str("space"),
+            Self::Byte(b'\t') => f.write_str("tab"),
+            Self::Byte(byte) => write!(f, "`{}`", char::from(*byte)),
+            Self::DoubleColon => f.write_str("`::`"),
+        }
+    }
+}
+
+impl std::str::FromStr for Separator {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.as_bytes() {
+            b"space" | b" " => Ok(Self::Blanks),
+            b"tab" | b"\t" | b"\\t" => Ok(Self::Byte(b'\t')),
+            b"::" => Ok(Self::DoubleColon),
+            &[byte] if byte.is_ascii_punctuation() && byte != b'"' => Ok(Self::Byte(byte)),
+            _ => Err("give space, tab, :: or one punctuation mark"),
+        }
+    }
+}
+
 pub type Fields<'a> = Vec<Cow<'a, [u8]>>;
 
 #[derive(Debug, PartialEq, Eq)]

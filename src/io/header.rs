@@ -1,97 +1,126 @@
 //! What the names in a header row say.
 
-const SOURCES: &[&str] = &[
-    "source", "src", "from", "follower", "head", "start", "subject", "sender", "origin", "citing",
-];
-const TARGETS: &[&str] = &[
-    "target",
-    "tgt",
-    "trg",
-    "dst",
-    "dest",
-    "destination",
-    "to",
-    "followee",
-    "followed",
-    "following",
-    "tail",
-    "end",
-    "object",
-    "receiver",
-    "recipient",
-    "cited",
-    "friend",
-];
-const USERS: &[&str] =
-    &["user", "uid", "customer", "buyer", "member", "client", "reviewer", "visitor"];
-const ITEMS: &[&str] = &[
-    "item", "iid", "product", "movie", "book", "song", "track", "artist", "article", "sku", "asin",
-];
-const NODES: &[&str] =
-    &["id", "node", "vertex", "name", "title", "person", "account", "author", "character"];
-const AFFIXES: &[&str] = &["id", "idx", "index", "name", "node", "numeric", "user"];
+use heck::ToSnakeCase;
 
-/// A column's name without case, punctuation, numbering or a type: `User_ID:token` is `user`.
-fn stem(field: &[u8]) -> String {
-    let text = String::from_utf8_lossy(field).to_lowercase();
-    let untyped = text.trim_start_matches(':').split(':').next().unwrap_or_default();
-    let mut stem: String = untyped.chars().filter(|c| c.is_alphabetic()).collect();
-    while !is_listed(&stem)
-        && let Some(shorter) = (AFFIXES.iter())
-            .find_map(|affix| stem.strip_suffix(affix).or_else(|| stem.strip_prefix(affix)))
-    {
-        stem = shorter.to_owned();
-    }
-    stem
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Role {
+    Source,
+    Target,
+    User,
+    Item,
+    Node,
+    /// A bare `id`: a node, or the number of the row.
+    Id,
+    /// Known to hold no node.
+    Attribute,
+    Unknown,
 }
 
-fn is_listed(stem: &str) -> bool {
-    [SOURCES, TARGETS, USERS, ITEMS, NODES].iter().any(|names| names.contains(&stem))
+/// Earlier roles win: `from_user` is a source.
+const WORDS: [(Role, &str); 7] = [
+    (Role::Source, "source src from follower head start subject sender origin citing"),
+    (
+        Role::Target,
+        "target tgt trg dst dest destination to followee followed following tail end object receiver recipient cited friend",
+    ),
+    (Role::User, "user uid customer buyer member client reviewer visitor"),
+    (Role::Item, "item iid product movie book song track artist article business sku asin"),
+    (Role::Node, "node vertex name title person account author character address email"),
+    (Role::Id, "id idx index row edge unnamed"),
+    (Role::Attribute, "weight rating score value count time timestamp date year type label"),
+];
+
+/// The role of a name like `User_ID:token`, `fromNode` or `node_a`, all of whose words are known.
+fn role(field: &[u8]) -> Role {
+    let text = String::from_utf8_lossy(field);
+    let untyped = text.trim_start_matches(':').split(':').next().unwrap_or_default();
+    let rank = |word: &str| {
+        let stems = [Some(word), word.strip_suffix("id"), word.strip_suffix("name")];
+        WORDS
+            .iter()
+            .position(|(_, words)| words.split(' ').any(|known| stems.contains(&Some(known))))
+    };
+    let snake = untyped.to_snake_case();
+    let words = snake
+        .split(|c: char| !c.is_alphabetic())
+        .filter(|word| word.len() > 1 && *word != "numeric");
+    let ranks: Option<Vec<_>> = words.map(rank).collect();
+    ranks.and_then(|ranks| ranks.into_iter().min()).map_or(Role::Unknown, |rank| WORDS[rank].0)
+}
+
+impl Role {
+    fn names_nodes(self) -> bool {
+        !matches!(self, Self::Attribute | Self::Unknown)
+    }
 }
 
 pub struct Header {
-    stems: Vec<String>,
-    /// A data frame writes its index as a first column with no name.
-    indexed: bool,
+    names: Vec<String>,
+    roles: Vec<Role>,
 }
 
 impl Header {
     pub fn new(fields: &[impl AsRef<[u8]>]) -> Self {
         Self {
-            stems: fields.iter().map(|field| stem(field.as_ref())).collect(),
-            indexed: fields.len() > 2 && fields[0].as_ref().is_empty(),
+            names: fields
+                .iter()
+                .map(|field| String::from_utf8_lossy(field.as_ref()).into_owned())
+                .collect(),
+            roles: fields.iter().map(|field| role(field.as_ref())).collect(),
         }
     }
 
+    pub fn name(&self, column: usize) -> Option<&str> {
+        self.names.get(column).map(String::as_str)
+    }
+
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.names.iter().position(|own| own.eq_ignore_ascii_case(name))
+    }
+
+    /// A data frame writes its index as a first column with no name.
     pub fn is_indexed(&self) -> bool {
-        self.indexed
+        self.names.len() > 2 && self.names[0].is_empty()
     }
 
     /// Whether the row can be told from an edge by its names alone.
     pub fn has_usual_names(&self) -> bool {
-        self.stems.iter().filter(|stem| is_listed(stem)).count() >= 2
+        self.roles.iter().filter(|role| role.names_nodes()).count() >= 2
+            || self.names.starts_with(&["u", "v"].map(String::from))
     }
 
-    /// The source and target columns: those that are named as such, or else the first two.
-    pub fn columns(&self) -> [usize; 2] {
-        let first = usize::from(self.indexed);
-        (self.pair(SOURCES, TARGETS).or_else(|| self.pair(USERS, ITEMS)))
-            .or_else(|| self.pair(USERS, TARGETS).filter(|[user, target]| user < target))
-            .unwrap_or([first, first + 1])
-    }
-
-    pub fn pairs_users_with_items(&self, [source, target]: [usize; 2]) -> bool {
-        let is = |column: usize, names: &[&str]| {
-            self.stems.get(column).is_some_and(|stem| names.contains(&&**stem))
+    /// The source and target columns, or `None` if the first might just number the rows.
+    pub fn columns(&self) -> Option<[usize; 2]> {
+        if let (Some(source), Some(target)) = (self.position("source"), self.position("target")) {
+            return Some([source, target]);
+        }
+        let first = match self.roles[..] {
+            _ if self.is_indexed() => 1,
+            [Role::Id, second, third, ..]
+                if second.names_nodes() && third.names_nodes() && second != Role::Id =>
+            {
+                1
+            }
+            _ => 0,
         };
-        is(source, USERS) && is(target, ITEMS) || is(source, ITEMS) && is(target, USERS)
+        let find = |role: Role| self.roles.iter().position(|&own| own == role);
+        let named = [(Role::Source, Role::Target), (Role::User, Role::Item)]
+            .into_iter()
+            .find_map(|(a, b)| Some([find(a)?, find(b)?]));
+        match self.roles[first..] {
+            [Role::Target, Role::Source, ..] | [Role::Item, Role::User, ..] => {
+                Some([first + 1, first])
+            }
+            [Role::Id, second, Role::Unknown, ..] if second != Role::Id => named,
+            [a, b, ..] if a.names_nodes() && b.names_nodes() && a != Role::Id => {
+                Some([first, first + 1])
+            }
+            _ => named.or(Some([first, first + 1])),
+        }
     }
 
-    fn pair(&self, sources: &[&str], targets: &[&str]) -> Option<[usize; 2]> {
-        // The lists put the surest names first: `source` beats `start`.
-        let find = |names: &[&str]| {
-            names.iter().find_map(|name| self.stems.iter().position(|stem| stem == name))
-        };
-        Some([find(sources)?, find(targets)?])
+    pub fn pairs_users_with_items(&self, columns: [usize; 2]) -> bool {
+        let roles = columns.map(|column| self.roles.get(column).copied());
+        roles.contains(&Some(Role::User)) && roles.contains(&Some(Role::Item))
     }
 }

@@ -5,12 +5,16 @@ mod edges;
 mod fields;
 mod header;
 mod kind;
+mod lookalikes;
 mod npy;
 mod output;
 mod rows;
+mod sample;
+mod separator;
 mod source;
 mod text;
 
 pub use edges::{EdgeList, Format, ReadOptions, ReadSummary, read_held_out, read_node_ids};
+pub use fields::Separator;
 pub use npy::write_npy;
 pub use output::{OutputFile, OutputFolder, write_edges, write_field};

@@ -1,11 +1,14 @@
 //! Turning one block of lines into edges.
 
-use super::dialect::{Dialect, Layout, LineFault, Width, is_comment};
+use super::dialect::{Dialect, Layout, Width};
 use super::fields::{Fields, Record, Separator, filled, first_line, number};
+use super::header::Header;
+use super::sample::{LineFault, is_comment};
 use crate::graph::{Key, RawEdges, Side};
 
 pub const RAGGED_ADVICE: &str = "Quote ids that hold the separator, or pass --format adjacency for \
-    `source target target ...` lines, or --format edges to read two columns and ignore the rest";
+    `source target target ...` lines, or --source-column and --target-column to read two columns whatever the rest holds";
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 pub const OPEN_QUOTE: &str = "a quote opens a field and is never closed";
 
 #[derive(Default)]
@@ -31,6 +34,9 @@ pub fn parse(text: &[u8], dialect: &Dialect) -> Result<Block, LineFault> {
             if two_columns && let Some((pair, bytes)) = two_numbers(rest, dialect.separator) {
                 pairs.push(pair);
                 (bytes, 1)
+            } else if rest.starts_with(BYTE_ORDER_MARK) {
+                // Files that were joined keep their marks.
+                (BYTE_ORDER_MARK.len(), 0)
             } else if let (len, with_ending) = first_line(rest)
                 && is_comment(&rest[..len])
             {
@@ -87,10 +93,12 @@ fn check_comment(line: &[u8], dialect: &Dialect) -> Result<(), String> {
     let (marked, mut fields) = (&line.trim_ascii_start()[1..], Fields::new());
     dialect.separator.split(marked, &mut fields);
     let starts_a_name =
-        marked.first().is_some_and(|&byte| byte.is_ascii_alphabetic() || !byte.is_ascii());
-    let one_word =
-        fields.first().is_some_and(|field| !field.contains(&b' ') && number(field).is_none());
-    match starts_a_name && one_word && fields.len() == width.fields {
+        marked.first().is_some_and(|&byte| byte.is_ascii_alphanumeric() || !byte.is_ascii());
+    let is_number = |column: usize| fields.get(column).is_some_and(|field| number(field).is_some());
+    // Among numbers, `#1 2` is an edge commented out and `#some words` a remark; `#N/A,2` is neither.
+    let harmless =
+        dialect.numeric && is_number(0) == is_number(1) || Header::new(&fields).has_usual_names();
+    match starts_a_name && !harmless && fields.len() == width.fields && !line.starts_with(b"sep=") {
         true => Err("this could be a comment or an edge. Put a space after the comment mark, or quote the id".to_owned()),
         false => Ok(()),
     }
@@ -117,6 +125,18 @@ fn add_row(
     };
     match dialect.layout {
         Layout::Edges { columns: [source, target], width } => {
+            let repeats = |header: &Header, column: usize| {
+                header.name(column).is_some_and(|name| {
+                    fields.get(column).is_some_and(|field| name.as_bytes() == &**field)
+                })
+            };
+            if dialect
+                .header
+                .as_ref()
+                .is_some_and(|header| repeats(header, source) && repeats(header, target))
+            {
+                return Ok(());
+            }
             pairs.push([key(source)?, key(target)?]);
             width.map_or(Ok(()), |width| check_width(all_fields, width, dialect))
         }
@@ -142,7 +162,7 @@ fn check_width(fields: &Fields, width: Width, dialect: &Dialect) -> Result<(), S
     let fields = &fields[..remark.map_or(fields.len(), |at| at + 2)];
     let found = filled(fields).len();
     let short_under_header =
-        dialect.header && dialect.separator != Separator::Blanks && found < width.filled;
+        dialect.header.is_some() && dialect.separator != Separator::Blanks && found < width.filled;
     match fields.len() == width.fields
         || found == width.filled
         || short_under_header

@@ -67,7 +67,13 @@ pub fn read(mut text: Bytes, path: &Path, options: &ReadOptions) -> Result<Parse
         Layout::Edges { width: Some(width), .. } => width.filled.saturating_sub(2),
         _ => 0,
     };
-    Ok(Parsed { edges, hint: dialect.hint, header: dialect.header, unused_columns })
+    let columns = match (dialect.layout, &dialect.header) {
+        (Layout::Edges { columns, .. }, Some(header)) => {
+            Some(columns.map(|at| header.name(at).unwrap_or_default().to_owned()))
+        }
+        _ => None,
+    };
+    Ok(Parsed { edges, hint: dialect.hint, columns, unused_columns })
 }
 
 /// The length of the lines that are sure to be complete. A last `\r` may yet get its `\n`.

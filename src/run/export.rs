@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::Run;
+use crate::error::AtPath;
 use crate::io::{OutputFile, write_npy};
 use crate::rank::Embeddings;
 use crate::{Error, Result};
@@ -26,11 +27,13 @@ impl Run {
             )));
         }
         let Embeddings { dim, vectors } = self.embeddings()?;
+        let target_path = path.with_extension("target.npy");
+        // An earlier export's target vectors would pass for this one's.
+        let stale = !vectors.has_two() && path.exists() && target_path.is_file();
         let mut listing = match vectors.has_two() {
-            true => vec![
-                (path.to_owned(), "source vectors"),
-                (path.with_extension("target.npy"), "target vectors"),
-            ],
+            true => {
+                vec![(path.to_owned(), "source vectors"), (target_path.clone(), "target vectors")]
+            }
             false => vec![(path.to_owned(), "vectors")],
         };
         listing.push((path.with_added_extension("ids.txt"), "the id of each row"));
@@ -44,6 +47,9 @@ impl Run {
         files[files.len() - 1]
             .write(|out| self.ids.iter().try_for_each(|id| writeln!(out, "{id}")))?;
         files.into_iter().try_for_each(OutputFile::commit)?;
+        if stale {
+            std::fs::remove_file(&target_path).at(&target_path)?;
+        }
         Ok(listing)
     }
 }

@@ -73,3 +73,21 @@ fn a_run_of_format_1_still_opens() {
     let output = here.run(&format!("recommend {} --all -k 3", shlex::try_quote(fixture).unwrap()));
     assert_eq!(lists(&output), lists(&expected));
 }
+
+#[test]
+fn a_split_reads_back_exactly_and_never_replaces_its_input() {
+    let here = Workspace::new();
+    here.write("films.csv", "user,item\nann,Alien\nbob,1917\nbob,300\ncy,300\n");
+    here.run("split films.csv --valid 0 --test 0 --out split");
+    assert_eq!(here.json("inspect split/train.txt")["edges"], 4);
+    here.fails(1, "split split/train.txt --out split --force", "its own split");
+}
+
+#[test]
+fn a_forced_export_leaves_no_vectors_of_the_earlier_one() {
+    let (here, _) = trained("--directed");
+    here.run("export run --out v.npy");
+    here.run(&format!("train graph.txt --undirected --out run --force {QUICK}"));
+    here.run("export run --out v.npy --force");
+    assert!(!here.path("v.target.npy").exists());
+}

@@ -142,6 +142,8 @@ fn held_out_edges_that_cannot_be_hit_are_reported() {
         assert!(notices.contains(notice), "{notices}");
     }
     assert!(output.contains("\"recall@100\":0.0,"));
+    let twice = "train split/train.txt --valid split/test.txt --test split/test.txt --model ppr --out twice";
+    assert!(here.exits(0, twice).1.contains("200 of 200 edges are known"));
 }
 
 #[test]

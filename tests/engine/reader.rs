@@ -65,6 +65,17 @@ fn every_way_of_saving_gives_the_same_edges() {
         "Id,Target,Source\n7,2,1\n8,3,2\n9,10,3\n",
         "1 2 {'w': 1, 'x': 2}\n2 3 {}\n3 10 {'w': 1, 'x': 2}\n",
         "1 2 0,5\n2 3 1,5\n3 10 2,5\n",
+        "user_id,friend_id,source\n1,2,web\n2,3,web\n3,10,app\n",
+        "sender,receiver,subject\n1,2,hi\n2,3,yo\n3,10,hi\n",
+        "userId,itemId,start,end\n1,2,100,200\n2,3,120,250\n3,10,130,260\n",
+        "id,from_account,to_account\n7,1,2\n8,2,3\n9,3,10\n",
+        "id,friend_id,weight\n1,2,7\n2,3,8\n3,10,9\n",
+        "source,target\n1,2\n\u{feff}source,target\n2,3\n3,10\n",
+        "1,2,a;b\n2,3,c;d\n3,10,e;f\n",
+        "sep=;\n1;2\n2;3\n3;10\n",
+        "My graph,\n1,2\n2,3\n3,10\n",
+        "1 -> 2\n2 -> 3\n3 -> 10\n",
+        "1 2\t5\n2 3\t5\n3 10\t5\n",
         "1::2::5\n2::3::4\n3::10::1\n",
         "1,2,\n2,3,\n3,10,\n1,2,\n4,4,\n",
     ];
@@ -113,6 +124,50 @@ fn a_first_row_is_an_edge_unless_it_is_clearly_a_header() {
     assert_reads("who,whom,times\nalice,bob,3\n", &[["alice", "bob"]]);
     assert_reads("a,b\nsource,target\nb,c\n", &[["a", "b"], ["source", "target"], ["b", "c"]]);
     assert_reads("a,b,1\nnode,target,1\nb,c,2\n", &[["a", "b"], ["node", "target"], ["b", "c"]]);
+}
+
+#[test]
+fn marks_inside_ids_are_not_taken_for_the_separator() {
+    assert_reads("a b 0,5\nb c 1,2\n", &[["a", "b"], ["b", "c"]]);
+    assert_reads("+1 555 01\t+1 555 02\n", &[["+1 555 01", "+1 555 02"]]);
+    assert_reads("source,target\n1 2,3 4\n", &[["1 2", "3 4"]]);
+    assert_reads("user_a,user_b\nstd::vec,core::ptr\n", &[["std::vec", "core::ptr"]]);
+    assert_reads("u v\ngi|1 gi|2\n", &[["gi|1", "gi|2"]]);
+}
+
+#[test]
+fn a_file_that_reads_two_ways_names_the_flag_that_settles_it() {
+    let with = |text: &str, set: fn(&mut ReadOptions)| {
+        let mut options = ReadOptions::default();
+        set(&mut options);
+        named(&EdgeList::read_from(text.as_bytes(), "edges", &options).unwrap())
+            .pop_first()
+            .unwrap()
+    };
+    for text in ["std::vec,core::ptr\n", "gi|1 gi|2\n"] {
+        assert_refused(text, "--separator");
+    }
+    assert_eq!(
+        with("gi|1 gi|2\n", |options| options.separator = "space".parse().ok()),
+        ["gi|1", "gi|2"]
+    );
+    assert_refused("id,buyer,shop\n1,10,11\n", "--source-column");
+    let by_name_and_number = |options: &mut ReadOptions| {
+        (options.source_column, options.target_column) = (Some("shop".into()), Some("2".into()))
+    };
+    assert_eq!(with("id,buyer,shop\n1,10,11\n", by_name_and_number), ["11", "10"]);
+    assert_eq!(with("a,b\nc,d\n", |options| options.header = Some(true)), ["c", "d"]);
+    assert_eq!(with("from,to\nx,y\n", |options| options.header = Some(false)), ["from", "to"]);
+    assert_refused("(1, 2)\n(2, 3)\n", "tuples");
+    assert_refused("1,2.0\n2,3.0\n", "2.0");
+    assert_refused("a,b\n#2020,a\n", "could be a comment or an edge");
+    assert_refused("1,2\n#N/A,2\n", "could be a comment or an edge");
+    for text in ["0\t1 2\n", "0: 1 2\n"] {
+        assert!(
+            read_as(text, None, Some(Format::Adjacency))
+                .is_err_and(|error| error.contains("one separator"))
+        );
+    }
 }
 
 #[test]
