@@ -1,4 +1,6 @@
-.PHONY: setup demo test lint test-kernels test-data test-slow bench
+.PHONY: setup demo test lint test-kernels test-data test-slow bench bench-peers
+
+PEERS_PYTHON = $$(scripts/python-env peers -r benches/peers/requirements.txt)/bin/python
 
 setup:
 	scripts/setup-driver
@@ -16,12 +18,15 @@ lint:
 test-kernels:
 	cargo test --release --locked --test kernels
 
-# These two need XGCN_DATA, the folder of real graphs.
+# These two, and bench-peers, need XGCN_DATA, the folder of real graphs.
 test-data: setup
 	cargo test --release --locked --test real_data -- --ignored --skip slow_ --test-threads 1 --nocapture
 
 test-slow: setup
-	cargo test --release --locked --tests -- --ignored slow_ --test-threads 1 --nocapture
+	XGCN_PYTHON=$(PEERS_PYTHON) cargo test --release --locked --tests -- --ignored slow_ --test-threads 1 --nocapture
 
 bench: setup
 	cargo bench --locked --bench kernels
+
+bench-peers: setup
+	$(PEERS_PYTHON) benches/peers/run.py $(ARGS)

@@ -3,12 +3,13 @@
 
 use std::cell::LazyCell;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group};
 use xgcn_gpu::gpu::{Array, Matrix, Program, Table};
 use xgcn_gpu::graph::{Graph, SyntheticGraph};
 use xgcn_gpu::ops::{self, Activation, Batch, Clock, Matmul, Query, RankedLists, Triple};
+use xgcn_gpu::tune::workloads;
 use xgcn_gpu::{Gpu, GpuOptions};
 
 const NODES: usize = 500_000;
@@ -28,13 +29,11 @@ static GRAPH: LazyLock<Graph> = LazyLock::new(|| {
 });
 
 fn table(rows: usize, cols: usize) -> Table {
-    let table = Table::zeros(&GPU, rows, cols);
-    Program::of(&GPU, |program| ops::noise(program, rows as u32, 0.3, &table)).run().unwrap();
-    table
+    workloads::random_table(&GPU, rows, cols).unwrap()
 }
 
 fn matrix(rows: usize, cols: usize) -> Matrix {
-    table(rows, cols).chunks()[0].clone()
+    workloads::random_matrix(&GPU, rows, cols).unwrap()
 }
 
 /// `record` runs only if the benchmark is selected.
@@ -55,9 +54,9 @@ fn time(
     group.bench_function(name, |bencher| {
         let program = &*program;
         bencher.iter_custom(|repeats| {
-            let started = Instant::now();
-            program.repeat(repeats as usize).and_then(|()| GPU.finish()).unwrap();
-            started.elapsed()
+            Duration::from_secs_f64(
+                repeats as f64 * workloads::seconds_per_run(program, repeats as usize).unwrap(),
+            )
         });
     });
 }
@@ -92,10 +91,28 @@ fn products(c: &mut Criterion) {
     }
 }
 
+fn networks(c: &mut Criterion) {
+    let shapes = [(66, 256), (256, 256), (256, DIM)];
+    let flops = shapes.iter().map(|(inputs, outputs)| 2 * ROWS * inputs * outputs).sum();
+    for precision in [ops::Precision::F32, ops::Precision::F16]
+        .into_iter()
+        .filter(|precision| precision.check(&GPU).is_ok())
+    {
+        time(c, "chain", &format!("forward {precision:?}"), flops, |program| {
+            let links = shapes.map(|(inputs, outputs)| ops::Link {
+                weights: matrix(inputs, outputs),
+                activation: Activation::Tanh,
+                extra: matrix(1, outputs),
+                out: matrix(ROWS, outputs),
+            });
+            ops::chain_forward(program, &matrix(ROWS, 66), &links, precision);
+        });
+    }
+}
+
 fn whole_tables(c: &mut Criterion) {
     time(c, "table", "spmm", 2 * ENTRIES * DIM, |program| {
-        let sparse = ops::SparseMatrix::upload(&GPU, GRAPH.outward(), NODES, DIM, |_, _| 0.05);
-        ops::spmm(program, &sparse, &table(NODES, DIM), None, &table(NODES, DIM));
+        program.append(&workloads::spmm(&GPU, &GRAPH, DIM).unwrap());
     });
     time(c, "table", "normalise", NODES * DIM, |program| {
         ops::normalise(program, &table(NODES, DIM), &table(NODES, DIM))
@@ -229,7 +246,7 @@ fn ranking(c: &mut Criterion) {
 criterion_group! {
     name = kernels;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
-    targets = products, whole_tables, batches, ranking
+    targets = products, networks, whole_tables, batches, ranking
 }
 
 fn main() {

@@ -5,12 +5,12 @@
 #endif
 
 fn run(item: u32) {
-    let index = item / QUADS;
 #if has.next
+    let index = row_of(item);
     if owns_row(index) {
         adam(local_row(index), item % QUADS);
     }
 #else
-    adam(index, item % QUADS);
+    adam(item / QUADS, item % QUADS);
 #endif
 }

@@ -1,7 +1,7 @@
 // out[row] = the weighted sum of the table rows that it picks. Later chunks add to the first.
 
 fn run(item: u32) {
-    let row = item / QUADS;
+    let row = row_of(item);
     let quad = item % QUADS;
     var sum = vec4f();
     if p.first_row > 0u {

@@ -1,6 +1,7 @@
 // out = activation(scale * a b + bias) * slope(activated) + addend_scale * addend
 // Each part of the k range writes a block of p.part_rows rows of its own.
 #include PRODUCT
+#include "common/activation"
 
 fn emit(part: u32, row: u32, quad: u32, sums: vec4f) {
     if row >= p.m {
@@ -14,16 +15,9 @@ fn emit(part: u32, row: u32, quad: u32, sums: vec4f) {
     value += bias_get(0u, quad);
 #endif
 #if has.activated
-    let output = activated_get(row, quad);
-#if ACTIVATION == "tanh"
-    value *= 1.0 - output * output;
-#elif ACTIVATION == "relu"
-    value = select(vec4f(), value, output > vec4f());
-#endif
-#elif ACTIVATION == "tanh"
-    value = safe_tanh(value);
-#elif ACTIVATION == "relu"
-    value = max(value, vec4f());
+    value = slope_{{ ACTIVATION }}(value, activated_get(row, quad));
+#else
+    value = apply_{{ ACTIVATION }}(value);
 #endif
 #if has.addend
     value += p.addend_scale * addend_get(row, quad);

@@ -11,7 +11,7 @@ const FINE = 32768.0;
 
 fn run(item: u32) {
 #if STAGE == "sum"
-    let owner = item / QUADS;
+    let owner = row_of(item);
     let quad = item % QUADS;
     if !owns_row(owner) {
         return;
@@ -31,14 +31,13 @@ fn run(item: u32) {
     sum += chunk_get(row, quad);
 #endif
     chunk_set(row, quad, sum);
+#elif STAGE == "link"
+    if local_row(item) < p.chunk_rows {
+        next_set(item, heads_swap(local_row(item), item + 1u));
+    }
 #else
-    let row = local_row(item);
-    if row < p.chunk_rows {
-#if STAGE == "link"
-        next_set(item, heads_swap(row, item + 1u));
-#else
-        heads_swap(row, 0u);
-#endif
+    if owns_row(item) {
+        heads_set(local_row(item), 0u);
     }
 #endif
 }

@@ -38,6 +38,8 @@ pub mod rank;
 mod run;
 #[doc(hidden)]
 pub mod train;
+#[doc(hidden)]
+pub mod tune;
 
 pub use error::{Error, Result};
 #[doc(inline)]
@@ -47,6 +49,7 @@ pub use {
     io::{EdgeList, Format, ReadOptions, ReadSummary, Separator, read_held_out},
     models::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe, Settings},
     nn::Loss,
+    ops::Precision,
     rank::{Embeddings, Evaluation, Group, Heuristic, Metrics, Roles, Scorer},
     run::{
         ComparisonRow, Contender, Dataset, Recommendation, Record, Run, RunFolder, Trial, compare,

@@ -26,3 +26,15 @@ fn largest(x: vec4f) -> f32 {
 fn inside(quad: u32, cols: u32) -> vec4<bool> {
     return 4u * quad + vec4u(0u, 1u, 2u, 3u) < vec4u(cols);
 }
+
+// sums + b * a, one term at a time.
+fn add_products(sums: vec4f, a: vec4f, b: mat4x4f) -> vec4f {
+    let first_two = fma(vec4f(a.y), b[1], fma(vec4f(a.x), b[0], sums));
+    return fma(vec4f(a.w), b[3], fma(vec4f(a.z), b[2], first_two));
+}
+
+#if HALF
+fn to_half(x: vec4f) -> vec4<f16> {
+    return vec4<f16>(clamp(x, vec4f(-65504.0), vec4f(65504.0)));
+}
+#endif

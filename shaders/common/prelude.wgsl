@@ -1,6 +1,13 @@
 // What every kernel starts with: its numbers as `p`, its bindings, an accessor for each operand,
 // and the entry point. src/gpu/kernel.rs supplies the description.
 
+#if HALF
+enable f16;
+#endif
+#if UNIT
+enable wgpu_cooperative_matrix;
+#endif
+
 #for name, value in kernel.sizes
 const {{ name }} = {{ value }}u;
 #endfor
@@ -66,12 +73,40 @@ fn {{ name }}_set({{ place }}, value: {{ type }}) {
 #endif
 #endfor
 
+#if ROW_PER_GROUP is defined
+// With a workgroup to a row, lavapipe can tell that what depends on the row is the same in all lanes.
+var<private> own_group: u32;
+
+fn row_of(item: u32) -> u32 {
+    return {{ "own_group" if ROW_PER_GROUP else "item / QUADS" }};
+}
+#endif
+
 #include "common/math"
 #include kernel.shader
 
+#if SUBGROUPS
+var<private> subgroup: u32;
+#endif
+
 @compute @workgroup_size({{ THREADS }})
+#if SUBGROUPS
+fn main(
+    @builtin(workgroup_id) id: vec3u,
+    @builtin(subgroup_id) own_subgroup: u32,
+    @builtin(num_subgroups) subgroups: u32,
+    @builtin(subgroup_invocation_id) place: u32,
+) {
+    // Nothing promises that local indices fill subgroups in order, so threads are numbered anew.
+    subgroup = own_subgroup;
+    let thread = own_subgroup * ({{ THREADS }}u / subgroups) + place;
+#else
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
+#endif
     let group = id.y * {{ GRID_WIDTH }}u + id.x;
+#if ROW_PER_GROUP
+    own_group = group;
+#endif
 #if FLAT
     let item = group * {{ THREADS }}u + thread;
     if item < p.items {

@@ -3,7 +3,7 @@
 // `live` false, so that all of them reach the barriers; they must write nothing.
 
 const LANES = {{ LANES }}u;
-#if LANES > 1
+#if LANES > 1 and not SUBGROUPS
 var<private> seat: u32;
 var<workgroup> exchanged: array<f32, {{ THREADS }}>;
 #endif
@@ -12,6 +12,13 @@ var<workgroup> exchanged: array<f32, {{ THREADS }}>;
 fn row_{{ name }}(value: f32) -> f32 {
 #if LANES == 1
     return value;
+#elif SUBGROUPS
+    var result = value;
+    for (var distance = 1u; distance < LANES; distance *= 2u) {
+        let other = subgroupShuffleXor(result, distance);
+        result = {{ operation }};
+    }
+    return result;
 #else
     workgroupBarrier();
     exchanged[seat] = value;
@@ -28,7 +35,7 @@ fn row_{{ name }}(value: f32) -> f32 {
 #endfor
 
 fn run(group: u32, thread: u32) {
-#if LANES > 1
+#if LANES > 1 and not SUBGROUPS
     seat = thread;
 #endif
     let row = group * {{ THREADS // LANES }}u + thread / LANES;

@@ -12,11 +12,6 @@ const STAGED_STEPS = {{ STAGED_STEPS }}u;
 var<workgroup> waiting: array<vec2<u64>, {{ 4 * ROW_QUADS * THREADS }}>;
 #endif
 
-fn add_products(sums: vec4f, a: vec4f, b: mat4x4f) -> vec4f {
-    let first_two = fma(vec4f(a.y), b[1], fma(vec4f(a.x), b[0], sums));
-    return fma(vec4f(a.w), b[3], fma(vec4f(a.z), b[2], first_two));
-}
-
 fn run(group: u32, thread: u32) {
     let tile = tile_of(group);
     let first_quad = tile.row * {{ ROW_QUADS }}u;

@@ -3,6 +3,9 @@
 // of 4 x 4 sums in registers. A thread's blocks are strided, so that neighbouring threads touch
 // neighbouring quads.
 //
+// With HALF, operands and runs of 16 products are f16, which many cards do at twice the rate, and
+// the runs are summed in f32.
+//
 // The including shader defines `emit(part, row, quad, sums)`, and `emit_column_sums`.
 #include "product/blocks"
 
@@ -10,9 +13,11 @@ const TILE_ROW_QUADS = {{ DOWN * ROW_QUADS }}u;
 const TILE_COL_QUADS = {{ ACROSS * COL_QUADS }}u;
 const STAGED_STEPS = {{ STAGED_STEPS }}u;
 
+alias Quad = vec4<{{ "f16" if HALF else "f32" }}>;
+
 // Both are indexed by step, then by quad.
-var<workgroup> a_staged: array<vec4f, 4u * STAGED_STEPS * TILE_ROW_QUADS>;
-var<workgroup> b_staged: array<vec4f, 4u * STAGED_STEPS * TILE_COL_QUADS>;
+var<workgroup> a_staged: array<Quad, 4u * STAGED_STEPS * TILE_ROW_QUADS>;
+var<workgroup> b_staged: array<Quad, 4u * STAGED_STEPS * TILE_COL_QUADS>;
 
 fn stage_operands(tile: Tile, stage: u32, thread: u32) {
 #for name, quads, along_k in [("a", "TILE_ROW_QUADS", not A_TRANSPOSED), ("b", "TILE_COL_QUADS", B_TRANSPOSED)]
@@ -29,7 +34,7 @@ fn stage_operands(tile: Tile, stage: u32, thread: u32) {
 #endif
         }
 #for j in range(4)
-        {{ name }}_staged[(4u * step + {{ j }}u) * {{ quads }} + quad] = block[{{ j }}];
+        {{ name }}_staged[(4u * step + {{ j }}u) * {{ quads }} + quad] = {{ "to_half(p." ~ name ~ "_scale * " if HALF else "(" }}block[{{ j }}]);
 #endfor
     }
 #endfor
@@ -49,33 +54,47 @@ fn run(group: u32, thread: u32) {
     for (var stage = tile.first_step; stage < tile.end_step; stage += STAGED_STEPS) {
         stage_operands(tile, stage, thread);
         workgroupBarrier();
-        for (var step = 0u; step < 4u * STAGED_STEPS; step++) {
+#set into = "run" if HALF else "sums"
+        for (var first = 0u; first < 4u * STAGED_STEPS; first += 16u) {
+#for c in range(COL_QUADS if HALF else 0)
+#for row in range(4 * ROW_QUADS)
+            var run{{ row }}_{{ c }} = Quad();
+#endfor
+#endfor
+            for (var step = first; step < first + 16u; step++) {
 #for r in range(ROW_QUADS)
-            let a{{ r }} = a_staged[step * TILE_ROW_QUADS + down + {{ r * DOWN }}u];
+                let a{{ r }} = a_staged[step * TILE_ROW_QUADS + down + {{ r * DOWN }}u];
 #endfor
 #for c in range(COL_QUADS)
-            let b{{ c }} = b_staged[step * TILE_COL_QUADS + across + {{ c * ACROSS }}u];
+                let b{{ c }} = b_staged[step * TILE_COL_QUADS + across + {{ c * ACROSS }}u];
 #if COLUMN_SUMS
-            column_sums{{ c }} += b{{ c }};
+                column_sums{{ c }} += vec4f(b{{ c }});
 #endif
 #for row in range(4 * ROW_QUADS)
-            sums{{ row }}_{{ c }} = fma(vec4f(a{{ row // 4 }}[{{ row % 4 }}]), b{{ c }}, sums{{ row }}_{{ c }});
+                {{ into }}{{ row }}_{{ c }} = fma(Quad(a{{ row // 4 }}[{{ row % 4 }}]), b{{ c }}, {{ into }}{{ row }}_{{ c }});
+#endfor
+#endfor
+            }
+#for c in range(COL_QUADS if HALF else 0)
+#for row in range(4 * ROW_QUADS)
+            sums{{ row }}_{{ c }} += vec4f(run{{ row }}_{{ c }});
 #endfor
 #endfor
         }
         workgroupBarrier();
     }
 
+    let unscale = {{ "1.0 / (p.a_scale * p.b_scale)" if HALF else "1.0" }};
     let first_row = 4u * (tile.row * TILE_ROW_QUADS + down);
 #for c in range(COL_QUADS)
     let quad{{ c }} = tile.col * TILE_COL_QUADS + across + {{ c * ACROSS }}u;
     if 4u * quad{{ c }} < p.n {
 #for row in range(4 * ROW_QUADS)
-        emit(tile.part, first_row + {{ row // 4 * 4 * DOWN + row % 4 }}u, quad{{ c }}, sums{{ row }}_{{ c }});
+        emit(tile.part, first_row + {{ row // 4 * 4 * DOWN + row % 4 }}u, quad{{ c }}, unscale * sums{{ row }}_{{ c }});
 #endfor
 #if COLUMN_SUMS
         if first_row == 0u {
-            emit_column_sums(tile.part, quad{{ c }}, column_sums{{ c }});
+            emit_column_sums(tile.part, quad{{ c }}, column_sums{{ c }}{{ " / p.b_scale" if HALF else "" }});
         }
 #endif
     }

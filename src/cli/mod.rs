@@ -14,7 +14,9 @@ mod progress;
 mod recommend;
 mod settings;
 mod split;
+mod time;
 mod train;
+mod tune;
 
 use std::io;
 use std::process::ExitCode;
@@ -55,6 +57,10 @@ enum Command {
     Export(export::Export),
     /// Compare models on one split
     Bench(bench::Bench),
+    /// Find the fastest tile sizes for an adapter, and keep them. Results do not change
+    Tune(tune::Tune),
+    #[command(hide = true)]
+    Time(time::Time),
 }
 
 pub fn main() -> ExitCode {
@@ -71,6 +77,8 @@ pub fn main() -> ExitCode {
         Command::Evaluate(command) => command.run(printer),
         Command::Export(command) => command.run(printer),
         Command::Bench(command) => command.run(printer),
+        Command::Tune(command) => command.run(printer),
+        Command::Time(command) => command.run(),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     if error

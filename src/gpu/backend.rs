@@ -24,6 +24,9 @@ impl Backend {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: adapter.limits(),
+            // SAFETY: cooperative matrices are the one experimental feature asked for, and only
+            // `--precision f16` uses them.
+            experimental_features: unsafe { wgpu::ExperimentalFeatures::enabled() },
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };

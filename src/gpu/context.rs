@@ -9,6 +9,7 @@ use super::adapter::{self, AdapterInfo};
 use super::backend::Backend;
 use super::profile::{KernelTime, Profiler};
 use super::shader::Shaders;
+use super::{FeatureLevel, OptionalFeatures, Tuning};
 use crate::{Error, Result};
 
 /// WebGPU's base limit on one storage binding, which every adapter meets.
@@ -37,6 +38,9 @@ pub struct GpuOptions {
     pub kernels: Option<Kernels>,
     /// Cuts tables and sparse matrices into chunks smaller than the adapter needs.
     pub chunk_bytes: Option<usize>,
+    pub features: FeatureLevel,
+    /// Overrides what `tune` stored for the adapter.
+    pub tuning: Option<Tuning>,
 }
 
 /// Bytes that have crossed between host and device.
@@ -56,9 +60,17 @@ pub(super) struct Shared {
     pub shaders: Shaders,
     pub profiler: Option<Profiler>,
     pub counters: Counters,
+    traits: Traits,
+}
+
+/// What ops choose their kernels and sizes by.
+#[derive(Clone)]
+struct Traits {
     info: AdapterInfo,
     kernels: Kernels,
     chunk_bytes: Option<usize>,
+    features: OptionalFeatures,
+    tuning: Tuning,
 }
 
 #[derive(Default)]
@@ -76,7 +88,8 @@ impl Gpu {
             Some(_) => Kernels::Lavapipe,
             None => Kernels::Tiled,
         });
-        let mut features = Features::empty();
+        let optional = OptionalFeatures::of(&adapter, options.features);
+        let mut features = optional.required();
         features.set(Features::SHADER_INT64, kernels == Kernels::Lavapipe);
         features.set(Features::TIMESTAMP_QUERY, options.profile);
         if options.profile && !adapter.features().contains(Features::TIMESTAMP_QUERY) {
@@ -84,7 +97,10 @@ impl Gpu {
         }
         let backend = Backend::open(&adapter, features, options.checked)?;
         let profiler = options.profile.then(|| Profiler::new(&backend));
-        Ok(Self::assemble(Some(backend), profiler, info, kernels, options.chunk_bytes))
+        let tuning = options.tuning.clone().unwrap_or_else(|| Tuning::load(&info));
+        let traits =
+            Traits { info, kernels, chunk_bytes: options.chunk_bytes, features: optional, tuning };
+        Ok(Self::assemble(Some(backend), profiler, traits))
     }
 
     /// A handle with no device behind it, with the limits of `like` or else WebGPU's base ones.
@@ -92,7 +108,7 @@ impl Gpu {
     /// [`peak_bytes`](Self::peak_bytes).
     pub fn planner(like: Option<&Gpu>) -> Self {
         if let Some(Gpu(like)) = like {
-            return Self::assemble(None, None, like.info.clone(), like.kernels, like.chunk_bytes);
+            return Self::assemble(None, None, like.traits.clone());
         }
         let info = AdapterInfo {
             name: "planner".to_owned(),
@@ -103,26 +119,44 @@ impl Gpu {
             max_workgroup_bytes: 16 << 10,
             features: Vec::new(),
         };
-        Self::assemble(None, None, info, Kernels::Tiled, None)
+        let features = OptionalFeatures { f16: true, ..Default::default() };
+        Self::assemble(
+            None,
+            None,
+            Traits {
+                info,
+                kernels: Kernels::Tiled,
+                chunk_bytes: None,
+                features,
+                tuning: Tuning::default(),
+            },
+        )
     }
 
-    fn assemble(
-        backend: Option<Backend>,
-        profiler: Option<Profiler>,
-        info: AdapterInfo,
-        kernels: Kernels,
-        chunk_bytes: Option<usize>,
-    ) -> Self {
+    fn assemble(backend: Option<Backend>, profiler: Option<Profiler>, traits: Traits) -> Self {
         let (shaders, counters) = (Shaders::new(), Counters::default());
-        Self(Arc::new(Shared { backend, shaders, profiler, counters, info, kernels, chunk_bytes }))
+        Self(Arc::new(Shared { backend, shaders, profiler, counters, traits }))
+    }
+
+    pub fn features(&self) -> OptionalFeatures {
+        self.0.traits.features
+    }
+
+    pub fn tuning(&self) -> &Tuning {
+        &self.0.traits.tuning
+    }
+
+    /// Fusing saves dispatches and trips to memory, neither of which limits lavapipe.
+    pub fn fuses_networks(&self) -> bool {
+        self.kernels() == Kernels::Tiled && !self.tuning().unfused
     }
 
     pub fn info(&self) -> &AdapterInfo {
-        &self.0.info
+        &self.0.traits.info
     }
 
     pub fn kernels(&self) -> Kernels {
-        self.0.kernels
+        self.0.traits.kernels
     }
 
     pub fn is_planner(&self) -> bool {
@@ -131,12 +165,12 @@ impl Gpu {
 
     /// The size of the largest single matrix or array.
     pub fn binding_bytes(&self) -> usize {
-        self.0.info.max_binding_bytes.min(LARGEST_BINDING_BYTES) as usize
+        self.0.traits.info.max_binding_bytes.min(LARGEST_BINDING_BYTES) as usize
     }
 
     /// The size of one chunk of anything that grows with the graph.
     pub fn chunk_bytes(&self) -> usize {
-        self.0.chunk_bytes.unwrap_or(usize::MAX).min(self.binding_bytes())
+        self.0.traits.chunk_bytes.unwrap_or(usize::MAX).min(self.binding_bytes())
     }
 
     /// The most device memory that buffers have held at once.

@@ -26,7 +26,12 @@ pub struct Kernel {
 impl Kernel {
     /// Calls the shader's `run(item)` for each of `items`.
     pub fn each(shader: &'static str, items: usize) -> Self {
-        Self::tiled(shader, items.div_ceil(FLAT_THREADS), FLAT_THREADS)
+        Self::each_in_groups(shader, items, FLAT_THREADS)
+    }
+
+    /// Like [`each`](Self::each), with a workgroup size of its own.
+    pub fn each_in_groups(shader: &'static str, items: usize, threads: usize) -> Self {
+        Self::tiled(shader, items.div_ceil(threads), threads)
             .constant("FLAT", true)
             .number("items", items)
     }

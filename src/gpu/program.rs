@@ -64,8 +64,9 @@ impl Program {
         if groups == 0 {
             return;
         }
-        let variant = self.gpu.0.shaders.variant(&self.gpu, &signature);
-        if let (Some(backend), Some(pipeline)) = (&self.gpu.0.backend, &variant.pipeline) {
+        if let Some(backend) = &self.gpu.0.backend {
+            let pipeline =
+                &self.gpu.0.shaders.variant(backend, self.gpu.kernels(), &signature).pipeline;
             words.resize(words.len().next_multiple_of(4), 0);
             let bytes = 4 * words.len() as u64;
             let numbers = backend.buffer(bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST);

@@ -10,9 +10,9 @@ use minijinja::{Environment, UndefinedBehavior};
 use serde::Serialize;
 use serde_json::json;
 
+use super::Kernels;
 use super::backend::{Backend, Pipeline};
 use super::program::GRID_WIDTH;
-use super::{Gpu, Kernels};
 
 static SOURCES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
@@ -70,7 +70,7 @@ pub(super) struct Operand {
 
 pub(super) struct Variant {
     source: String,
-    pub pipeline: Option<Pipeline>,
+    pub pipeline: Pipeline,
 }
 
 pub(super) struct Shaders {
@@ -92,15 +92,20 @@ impl Shaders {
         Self { templates, variants: Mutex::default() }
     }
 
-    pub fn variant(&self, gpu: &Gpu, signature: &Signature) -> Arc<Variant> {
+    pub fn variant(
+        &self,
+        backend: &Backend,
+        kernels: Kernels,
+        signature: &Signature,
+    ) -> Arc<Variant> {
         let mut variants = self.variants.lock().expect("rendering does not panic");
         if let Some(variant) = variants.get(signature) {
             return variant.clone();
         }
-        let source = self.render(signature, gpu.kernels());
+        let source = self.render(signature, kernels);
         let writable: Vec<_> = signature.bindings.iter().map(|binding| binding.writable).collect();
-        let compile = |backend: &Backend| backend.compile(signature.shader, &source, &writable);
-        let variant = Arc::new(Variant { pipeline: gpu.0.backend.as_ref().map(compile), source });
+        let pipeline = backend.compile(signature.shader, &source, &writable);
+        let variant = Arc::new(Variant { pipeline, source });
         variants.insert(signature.clone(), variant.clone());
         variant
     }

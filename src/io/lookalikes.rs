@@ -28,11 +28,12 @@ pub fn check_edges(
         &format!("too many fields. {RAGGED_ADVICE}"),
     )?;
 
-    let opens = |row: &Row| match row.field(0).first() {
-        Some(b'(') => !row.field(0).contains(&b')'),
-        Some(b'[') => !row.field(0).contains(&b']'),
-        Some(b'{') => !row.field(0).contains(&b'}'),
-        _ => false,
+    let opens = |row: &Row| {
+        let (first, last) = (row.field(0), row.field(row.width() - 1));
+
+        [(b'(', b')'), (b'[', b']'), (b'{', b'}')].iter().any(|(open, close)| {
+            first.first() == Some(open) && !first.contains(close) && last.last() == Some(close)
+        })
     };
     refuse_if(
         all(&opens),

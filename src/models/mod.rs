@@ -1,6 +1,6 @@
 //! The models. Each states how a node becomes a vector; training and ranking are shared.
 
-mod adjacency;
+pub mod adjacency;
 mod lightgcn;
 mod pprgo;
 mod presets;
@@ -9,6 +9,8 @@ mod refresh;
 mod xgcn;
 
 pub use recipe::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe, Settings};
+
+pub use xgcn::propagation;
 
 use crate::Result;
 use crate::gpu::{Array, Gpu, Program};

@@ -2,6 +2,7 @@
 
 use super::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe};
 use crate::nn::Loss;
+use crate::ops::Precision;
 
 impl Recipe {
     /// A model with one set of settings has it under both presets.
@@ -19,6 +20,7 @@ impl Recipe {
             learning_rate: 1e-3,
             loss: Loss::Bpr,
             negatives: 512,
+            precision: Precision::F32,
             hidden: 1024,
             hidden_layers: 2,
             gate_hidden: 32,
@@ -75,6 +77,8 @@ impl Recipe {
                 patience: 30,
                 ..table
             },
+            // Sparse steps gain more slowly, so noise in the validation recall stalls them for longer.
+            (ModelKind::Pprgo, _) => Self { patience: 16, ..table },
             (ModelKind::Ppr, _) => Self { push_tolerance: 1e-6, ..table },
             _ => table,
         }

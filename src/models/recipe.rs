@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::graph::PageRank;
 use crate::nn::Loss;
-use crate::ops::MAX_SCATTER_ROWS;
+use crate::ops::{MAX_SCATTER_ROWS, Precision};
 use crate::rank::Heuristic;
 use crate::{Error, Result};
 
@@ -119,7 +119,9 @@ recipe! {
     loss: Loss,
     /// Negatives that a batch shares, for the softmax loss
     negatives: usize where 1..=1 << 15,
-    /// Width of the network's hidden layers
+    /// What the network's products read: f32, or f16 for matrix units
+precision: Precision,
+/// Width of the network's hidden layers
     hidden: usize where 1..=4096,
     /// Hidden layers of the network
     hidden_layers: usize where 0..=16,

@@ -66,6 +66,7 @@ impl Xgcn {
             activation: Activation::Tanh,
             heads,
             outputs: recipe.dim,
+            precision: recipe.precision,
         };
         let scaling = MlpShape { hidden: &[recipe.gate_hidden], heads: 1, outputs: heads, ..shape };
         Self {
@@ -83,7 +84,7 @@ impl Xgcn {
 }
 
 /// Replaces `table` by its propagation over the graph with directions dropped.
-fn propagation(
+pub fn propagation(
     gpu: &Gpu,
     graph: &Graph,
     recipe: &Recipe,

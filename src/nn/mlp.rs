@@ -4,7 +4,7 @@ use rand::{Rng, RngExt};
 
 use super::{Parameter, Tape, Var};
 use crate::gpu::{Gpu, Matrix, padded};
-use crate::ops::{Activation, Matmul};
+use crate::ops::{self, Activation, Link, Precision};
 
 pub struct MlpShape<'a> {
     pub inputs: usize,
@@ -14,6 +14,7 @@ pub struct MlpShape<'a> {
     /// starting on a quad.
     pub heads: usize,
     pub outputs: usize,
+    pub precision: Precision,
 }
 
 #[derive(Clone)]
@@ -21,6 +22,7 @@ pub struct Mlp {
     /// Each layer's weights, inputs by outputs, with the bias as one more row.
     layers: Vec<Parameter>,
     activation: Activation,
+    precision: Precision,
 }
 
 impl Mlp {
@@ -40,7 +42,7 @@ impl Mlp {
             inputs = cols;
             Parameter::dense(gpu, cols, &values)
         });
-        Self { layers: layers.collect(), activation: shape.activation }
+        Self { layers: layers.collect(), activation: shape.activation, precision: shape.precision }
     }
 }
 
@@ -51,43 +53,56 @@ fn weights_and_bias(layer: &Parameter) -> (Matrix, Matrix) {
 }
 
 impl Tape {
-    /// The network is one op, so that each activation and its slope fuse into a product.
+    /// The network is one op, so that its layers, activations and slopes can fuse. Inside it, a
+    /// gradient is that of the value before its activation.
     pub fn mlp(&mut self, mlp: &Mlp, x: &Var) -> Var {
-        let mut out = x.clone();
-        for (index, layer) in mlp.layers.iter().enumerate() {
-            let activation =
-                |active: bool| if active { mlp.activation } else { Activation::Identity };
-            out = self.layer(
-                layer,
-                &out,
-                activation(index > 0),
-                activation(index + 1 < mlp.layers.len()),
-            );
+        let (mlp, depth) = (mlp.clone(), mlp.layers.len());
+        // The input, then each layer's output. All but the two ends are activated.
+        let mut values = vec![x.clone()];
+        let activation = move |at: usize| {
+            if (1..depth).contains(&at) { mlp.activation } else { Activation::Identity }
+        };
+        let mut links = Vec::new();
+        for layer in &mlp.layers {
+            self.train(layer);
+            let (weights, bias) = weights_and_bias(layer);
+            let out = self.output(x.value.rows(), weights.cols());
+            links.push(Link {
+                weights,
+                activation: activation(values.len()),
+                extra: bias,
+                out: out.value.clone(),
+            });
+            values.push(out);
         }
-        out
-    }
+        ops::chain_forward(&mut self.forward, &x.value, &links, mlp.precision);
 
-    /// Inside a network, a gradient is that of the value before its activation. `before` is the
-    /// activation that made `x`.
-    fn layer(&mut self, layer: &Parameter, x: &Var, before: Activation, after: Activation) -> Var {
-        let (weights, bias) = weights_and_bias(layer);
-        let out = self.output(x.value.rows(), weights.cols());
-        Matmul::a_b(&x.value, &weights)
-            .bias(&bias)
-            .activation(after)
-            .record(&mut self.forward, &out.value);
-        self.train(layer);
-        let (x, layer_gradient) = (x.clone(), layer.gradient().chunks()[0].clone());
+        let out = values[depth].clone();
         self.on_backward(&out, move |backward, d_out| {
-            let d_layer = backward.share_of(&layer_gradient);
-            Matmul::at_b(&x.value, d_out)
-                .with_column_sums()
-                .record(&mut backward.program, &d_layer);
-            if let Some(gradient) = &x.gradient {
-                let d_x = backward.share_of(gradient);
-                Matmul::a_bt(d_out, &weights)
-                    .slope(before, &x.value)
-                    .record(&mut backward.program, &d_x);
+            let inputs = mlp.layers.iter().zip(&values).enumerate().rev();
+            let links: Vec<_> = inputs
+                .clone()
+                .filter_map(|(at, (layer, x))| {
+                    let out = backward.share_of(x.gradient.as_ref()?);
+                    Some(Link {
+                        weights: weights_and_bias(layer).0,
+                        activation: activation(at),
+                        extra: x.value.clone(),
+                        out,
+                    })
+                })
+                .collect();
+            ops::chain_backward(&mut backward.program, d_out, &links, mlp.precision);
+            let d_outs = std::iter::once(d_out).chain(links.iter().map(|link| &link.out));
+            for ((_, (layer, x)), d_out) in inputs.zip(d_outs) {
+                let d_layer = backward.share_of(&layer.gradient().chunks()[0]);
+                ops::layer_gradient(
+                    &mut backward.program,
+                    &x.value,
+                    d_out,
+                    mlp.precision,
+                    &d_layer,
+                );
             }
         });
         out

@@ -43,7 +43,7 @@ pub fn adam(
 ) {
     for (index, (first_row, value)) in state.value.pieces(0..state.value.rows()).enumerate() {
         let kernel = match touched {
-            Some(touched) => touched.kernel("adam", first_row, &value),
+            Some(touched) => touched.kernel(program.gpu(), "adam", first_row, &value),
             None => each_quad("adam", &value),
         };
         program.push(

@@ -1,6 +1,6 @@
 //! Weighted sums of table rows that a batch picks.
 
-use super::each_quad;
+use super::each_quad_by_row;
 use crate::gpu::{Array, Gpu, Kernel, Matrix, Program, Table};
 
 /// For each row of a batch, `fan` pairs of a table row and a weight. Within one batch row, the
@@ -83,7 +83,11 @@ impl NeighbourLists {
 pub fn bag(program: &mut Program, table: &Table, picks: &Picks, out: &Matrix) {
     assert_eq!(out.shape(), (picks.rows(), table.cols()));
     for (first_row, chunk) in table.pieces(0..table.rows()) {
-        let kernel = picks.bind(each_quad("bag", out), first_row, &chunk);
+        let kernel = picks.bind(
+            each_quad_by_row(program.gpu(), "bag", out.rows(), out.quads()),
+            first_row,
+            &chunk,
+        );
         program.push(kernel.input("chunk", &chunk).output("out", out));
     }
 }

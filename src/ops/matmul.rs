@@ -1,5 +1,6 @@
 //! The dense product, with what can be fused into it.
 
+use super::Precision;
 use super::product::Product;
 use super::reduce::sum_blocks;
 use crate::gpu::{Matrix, Program};
@@ -12,7 +13,7 @@ pub enum Activation {
 }
 
 impl Activation {
-    fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         match self {
             Self::Identity => "identity",
             Self::Tanh => "tanh",
@@ -58,6 +59,11 @@ impl<'a> Matmul<'a> {
             addend: None,
             column_sums: false,
         }
+    }
+
+    /// In f16, each operand is multiplied by its scale on the way in, which the result undoes.
+    pub fn precision(self, precision: Precision, half_scales: [f32; 2]) -> Self {
+        Self { product: self.product.with_precision(precision, half_scales), ..self }
     }
 
     pub fn scale(self, scale: f32) -> Self {

@@ -5,6 +5,7 @@
 
 mod adam;
 mod bag;
+mod chain;
 mod combine;
 mod gate;
 mod gather;
@@ -19,11 +20,13 @@ mod rows;
 mod sample;
 mod scatter;
 mod spmm;
+mod tiles;
 mod top_k;
 mod whiten;
 
 pub use adam::{AdamState, Clock, adam, end_step};
 pub use bag::{NeighbourLists, Picks, bag};
+pub use chain::{Link, chain_backward, chain_forward, layer_gradient};
 pub use combine::{clear, combine, combine_tables, copy, copy_table, subtract_row};
 pub use gate::{Gate, gate, gate_backward};
 pub use gather::{copy_words, gather, sequence};
@@ -37,12 +40,24 @@ pub use rows::normalise;
 pub use sample::{Batch, EdgeSampler};
 pub use scatter::{MAX_SCATTER_ROWS, Touched, scatter};
 pub use spmm::{SparseMatrix, spmm};
+pub use tiles::{Precision, ProductClass};
 pub use top_k::{MAX_K, TopK};
 pub use whiten::whiten;
 
-use crate::gpu::{Kernel, Matrix};
+use crate::gpu::{Gpu, Kernel, Kernels, Matrix};
 
 /// One thread for each quad of `matrix`.
 fn each_quad(shader: &'static str, matrix: &Matrix) -> Kernel {
     Kernel::each(shader, matrix.rows() * matrix.quads()).size("QUADS", matrix.quads())
+}
+
+/// One thread for each quad of `rows` rows, for shaders that look much up by `row_of(item)`.
+fn each_quad_by_row(gpu: &Gpu, shader: &'static str, rows: usize, quads: usize) -> Kernel {
+    let row_per_group = gpu.kernels() == Kernels::Lavapipe && quads >= 8;
+    let kernel = if row_per_group {
+        Kernel::each_in_groups(shader, rows * quads, quads)
+    } else {
+        Kernel::each(shader, rows * quads)
+    };
+    kernel.size("QUADS", quads).constant("ROW_PER_GROUP", row_per_group)
 }

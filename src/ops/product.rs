@@ -1,12 +1,13 @@
-//! The tiling of a dense product, for the shaders that include one of `shaders/product/`.
-//!
-//! Every choice here follows from the shapes and the kernel family, so results repeat.
+//! The dispatch of a dense product, for the shaders that include one of `shaders/product/`.
 
-use crate::gpu::{Gpu, Kernel, Kernels, Matrix};
+use super::tiles::{Precision, ProductClass, Variant};
+use crate::gpu::{Gpu, Kernel, Matrix, Tile};
 
 /// Bounds a thread's loop over k, and the rounding error of its sums.
 const MAX_PART_STEPS: usize = 16_384;
 const MIN_PART_STEPS: usize = 128;
+/// The most quads of steps that a lavapipe thread holds at once.
+const LONGEST_SWEEP: usize = 32;
 
 /// An `m` x `k` matrix times a `k` x `n` matrix, at most one of them stored transposed.
 #[derive(Clone, Copy)]
@@ -18,19 +19,9 @@ pub(super) struct Product<'a> {
     pub m: usize,
     pub k: usize,
     pub n: usize,
-}
-
-/// A workgroup of `down` x `across` threads, each with `row_quads` x `col_quads` blocks of 4 x 4.
-struct Tiling {
-    shader: &'static str,
-    down: usize,
-    across: usize,
-    row_quads: usize,
-    col_quads: usize,
-    /// Quads of steps that are loaded at a time.
-    staged_steps: usize,
-    /// Enough workgroups to keep the device busy.
-    wanted_groups: usize,
+    precision: Precision,
+    /// What each operand is multiplied by while it is f16.
+    half_scales: [f32; 2],
 }
 
 impl<'a> Product<'a> {
@@ -41,7 +32,21 @@ impl<'a> Product<'a> {
         };
         let ((m, k), (b_rows, n)) = (shape(a, a_transposed), shape(b, b_transposed));
         assert!(k == b_rows && m > 0 && k > 0 && n > 0 && !(a_transposed && b_transposed));
-        Self { a, b, a_transposed, b_transposed, m, k, n }
+        Self {
+            a,
+            b,
+            a_transposed,
+            b_transposed,
+            m,
+            k,
+            n,
+            precision: Precision::F32,
+            half_scales: [1.0; 2],
+        }
+    }
+
+    pub fn with_precision(self, precision: Precision, half_scales: [f32; 2]) -> Self {
+        Self { precision, half_scales, ..self }
     }
 
     pub fn form(&self) -> &'static str {
@@ -52,97 +57,95 @@ impl<'a> Product<'a> {
         }
     }
 
-    /// Into how many parts to cut the k range. Their results have to be summed.
-    pub fn parts(&self, gpu: &Gpu) -> usize {
-        let tiling = self.tiling(gpu);
-        let (row_tiles, col_tiles) = self.tiles(&tiling);
-        let for_speed = match self.a_transposed {
-            true => (tiling.wanted_groups / (row_tiles * col_tiles)).min(self.k / MIN_PART_STEPS),
-            false => 1,
-        };
-        let step_quads = self.k.div_ceil(4);
-        step_quads
-            .div_ceil(self.part_quads(&tiling, for_speed.max(self.k.div_ceil(MAX_PART_STEPS))))
+    fn class(&self) -> ProductClass {
+        let parts = if self.a_transposed { self.k / 2048 } else { 1 };
+        let large = (self.m / 128) * (self.n / 128) * parts >= 128;
+        ProductClass { precision: self.precision, large, over_rows: self.a_transposed }
     }
 
-    /// The quads of steps in each of at most `parts` parts: whole stages of the kernel.
-    fn part_quads(&self, tiling: &Tiling, parts: usize) -> usize {
-        self.k.div_ceil(4).div_ceil(parts).next_multiple_of(tiling.staged_steps)
+    /// Into how many parts to cut the k range, whose results have to be summed. It sets the order
+    /// of the sums, so it must not depend on the tile.
+    pub fn parts(&self, gpu: &Gpu) -> usize {
+        let class = self.class();
+        let (wanted_groups, rows, cols) = match class.variant(gpu) {
+            Variant::Lavapipe => (8, 128, 64),
+            _ if class.large => (256, 128, 128),
+            _ => (256, 64, 64),
+        };
+        let tiles = self.m.div_ceil(rows) * self.n.div_ceil(cols);
+        let for_speed = if self.a_transposed {
+            (wanted_groups / tiles).min(self.k / MIN_PART_STEPS)
+        } else {
+            1
+        };
+        self.k
+            .div_ceil(4)
+            .div_ceil(self.part_quads(gpu, for_speed.max(self.k.div_ceil(MAX_PART_STEPS))))
+    }
+
+    /// The quads of steps in each of at most `parts` parts: whole stages of any tile.
+    fn part_quads(&self, gpu: &Gpu, parts: usize) -> usize {
+        let stage = if self.class().variant(gpu) == Variant::Lavapipe { self.sweep() } else { 8 };
+        self.k.div_ceil(4).div_ceil(parts).next_multiple_of(stage)
+    }
+
+    fn sweep(&self) -> usize {
+        let quads = self.k.div_ceil(4);
+        // The k of a transposed A follows the graph, and must not make a variant for each size.
+        match self.a_transposed {
+            true => quads.min(LONGEST_SWEEP),
+            false => quads.div_ceil(quads.div_ceil(LONGEST_SWEEP)),
+        }
+    }
+
+    fn tile(&self, gpu: &Gpu) -> Tile {
+        let tile = self.class().tile(gpu);
+        if self.class().variant(gpu) != Variant::Lavapipe {
+            return tile;
+        }
+        // With one sweep no sums wait in workgroup memory, so a tile can spread its loads of B further.
+        let tall = self.k <= 4 * LONGEST_SWEEP && self.m >= 1024;
+        let (across, row_quads) =
+            (if self.n <= 32 { 8 } else { tile.across }, tile.row_quads << usize::from(tall));
+        Tile { across, row_quads, staged_steps: self.sweep(), ..tile }
     }
 
     pub fn kernel(&self, gpu: &Gpu, shader: &'static str, parts: usize) -> Kernel {
-        let tiling = self.tiling(gpu);
-        let (row_tiles, col_tiles) = self.tiles(&tiling);
-        Kernel::tiled(shader, parts * row_tiles * col_tiles, tiling.down * tiling.across)
-            .flops(2 * self.m * self.k * self.n)
-            .constant("PRODUCT", tiling.shader)
+        let (variant, tile, step_quads) =
+            (self.class().variant(gpu), self.tile(gpu), self.k.div_ceil(4));
+        let row_tiles = self.m.div_ceil(4 * tile.down * tile.row_quads);
+        let col_tiles = self.n.div_ceil(4 * tile.across * tile.col_quads);
+        let kernel = |threads: usize, product: &'static str| {
+            Kernel::tiled(shader, parts * row_tiles * col_tiles, threads)
+                .constant("PRODUCT", product)
+        };
+        let kernel = match variant {
+            Variant::Lavapipe => kernel(tile.across, "product/lavapipe")
+                .constant("MANY_SWEEPS", step_quads > tile.staged_steps)
+                .constant("UNEVEN_SWEEPS", !step_quads.is_multiple_of(tile.staged_steps)),
+            Variant::Tiled | Variant::TiledHalf => kernel(tile.down * tile.across, "product/tiled"),
+            Variant::Cooperative { unit, threads } => kernel(threads, "product/cooperative")
+                .constant("UNIT", unit)
+                .constant("SUBGROUPS", true),
+        };
+        (kernel.flops(2 * self.m * self.k * self.n))
+            .constant("HALF", self.precision == Precision::F16)
             .constant("A_TRANSPOSED", self.a_transposed)
             .constant("B_TRANSPOSED", self.b_transposed)
-            .constant("DOWN", tiling.down)
-            .constant("ACROSS", tiling.across)
-            .constant("ROW_QUADS", tiling.row_quads)
-            .constant("COL_QUADS", tiling.col_quads)
-            .constant("STAGED_STEPS", tiling.staged_steps)
-            .constant("MANY_SWEEPS", self.k.div_ceil(4) > tiling.staged_steps)
-            .constant("UNEVEN_SWEEPS", !self.k.div_ceil(4).is_multiple_of(tiling.staged_steps))
+            .constant("DOWN", tile.down)
+            .constant("ACROSS", tile.across)
+            .constant("ROW_QUADS", tile.row_quads)
+            .constant("COL_QUADS", tile.col_quads)
+            .constant("STAGED_STEPS", tile.staged_steps)
             .number("m", self.m)
             .number("k", self.k)
             .number("n", self.n)
             .number("row_tiles", row_tiles)
             .number("col_tiles", col_tiles)
-            .number("part_quads", self.part_quads(&tiling, parts))
+            .number("part_quads", self.part_quads(gpu, parts))
+            .real("a_scale", self.half_scales[0])
+            .real("b_scale", self.half_scales[1])
             .input("a", self.a)
             .input("b", self.b)
-    }
-
-    fn tiles(&self, tiling: &Tiling) -> (usize, usize) {
-        let (rows, cols) =
-            (4 * tiling.down * tiling.row_quads, 4 * tiling.across * tiling.col_quads);
-        (self.m.div_ceil(rows), self.n.div_ceil(cols))
-    }
-
-    fn tiling(&self, gpu: &Gpu) -> Tiling {
-        match gpu.kernels() {
-            Kernels::Tiled => self.gpu_tiling(),
-            Kernels::Lavapipe => self.lavapipe_tiling(),
-        }
-    }
-
-    fn gpu_tiling(&self) -> Tiling {
-        let wanted_groups = 256;
-        // 8 x 8 sums a thread halve the workgroup-memory traffic, but need a large product.
-        let parts = if self.a_transposed { self.k / 2048 } else { 1 };
-        let large = (self.m / 128) * (self.n / 128) * parts >= wanted_groups / 2;
-        let quads = if large { 2 } else { 1 };
-        Tiling {
-            shader: "product/tiled",
-            down: 16,
-            across: 16,
-            row_quads: quads,
-            col_quads: quads,
-            // Either way 16 KiB, WebGPU's base limit.
-            staged_steps: 8 / quads,
-            wanted_groups,
-        }
-    }
-
-    fn lavapipe_tiling(&self) -> Tiling {
-        const LONGEST_SWEEP: usize = 32;
-        let quads = self.k.div_ceil(4);
-        // The k of a transposed A follows the graph, and must not make a variant for each size.
-        let sweep = match self.a_transposed {
-            true => quads.min(LONGEST_SWEEP),
-            false => quads.div_ceil(quads.div_ceil(LONGEST_SWEEP)),
-        };
-        Tiling {
-            shader: "product/lavapipe",
-            down: 1,
-            across: if self.n <= 32 { 8 } else { 16 },
-            // Tall tiles spread the cost of loading B. Waiting sums have to fit in 32 KiB.
-            row_quads: if quads <= sweep && self.m >= 1024 { 64 } else { 32 },
-            col_quads: 1,
-            staged_steps: sweep,
-            wanted_groups: 8,
-        }
     }
 }

@@ -8,13 +8,15 @@ const THREADS: usize = 64;
 pub(super) fn each_row(gpu: &Gpu, shader: &'static str, rows: usize, quads: usize) -> Kernel {
     // Neighbouring GPU threads should read neighbouring quads. Lavapipe's barriers cost more than
     // that gains, so it shares only rows that would overrun Mesa 22's limit on loops.
-    let lanes = match gpu.kernels() {
-        _ if quads > 1024 => THREADS,
-        Kernels::Tiled => 16,
-        Kernels::Lavapipe => 1,
+    let (lanes, shuffles) = match (gpu.kernels(), gpu.features().subgroup_sizes) {
+        _ if quads > 1024 => (THREADS, false),
+        (Kernels::Tiled, Some((smallest, _))) => (smallest.min(16), true),
+        (Kernels::Tiled, None) => (16, false),
+        (Kernels::Lavapipe, _) => (1, false),
     };
     Kernel::tiled(shader, rows.div_ceil(THREADS / lanes), THREADS)
         .constant("LANES", lanes)
+        .constant("SUBGROUPS", shuffles)
         .number("rows", rows)
         .size("QUADS", quads)
 }

@@ -1,7 +1,7 @@
 //! Summing a batch's gradients into a table, to the same bits every time and with no float atomics.
 
-use super::Picks;
-use crate::gpu::{Array, Kernel, Matrix, Program, Table};
+use super::{Picks, each_quad_by_row};
+use crate::gpu::{Array, Gpu, Kernel, Matrix, Program, Table};
 
 /// A table row can be picked by every row of a batch, and one thread loops over them all.
 pub const MAX_SCATTER_ROWS: usize = 60_000;
@@ -16,9 +16,14 @@ pub struct Touched {
 
 impl Touched {
     /// One thread for each quad of each pick, for shaders that test `owns_row`.
-    pub(super) fn kernel(&self, shader: &'static str, first_row: usize, chunk: &Matrix) -> Kernel {
-        let kernel =
-            Kernel::each(shader, self.next.len() * chunk.quads()).size("QUADS", chunk.quads());
+    pub(super) fn kernel(
+        &self,
+        gpu: &Gpu,
+        shader: &'static str,
+        first_row: usize,
+        chunk: &Matrix,
+    ) -> Kernel {
+        let kernel = each_quad_by_row(gpu, shader, self.next.len(), chunk.quads());
         self.picks.bind(kernel, first_row, chunk).input("next", &self.next)
     }
 }
@@ -39,20 +44,17 @@ pub fn scatter(
     for (first_row, chunk) in table.pieces(0..table.rows()) {
         let chains = |stage: &'static str| {
             let kernel = Kernel::each("scatter", picks.pairs.len()).constant("STAGE", stage);
-            picks
-                .bind(kernel, first_row, &chunk)
-                .atomic("heads", &heads)
-                .output("next", &touched.next)
+            picks.bind(kernel, first_row, &chunk).output("next", &touched.next)
         };
-        program.push(chains("link"));
+        program.push(chains("link").atomic("heads", &heads));
         program.push(
-            (touched.kernel("scatter", first_row, &chunk).constant("STAGE", "sum"))
+            (touched.kernel(program.gpu(), "scatter", first_row, &chunk).constant("STAGE", "sum"))
                 .constant("ADD", add)
                 .input("heads", &heads)
                 .input("gradient", gradient)
                 .output("chunk", &chunk),
         );
-        program.push(chains("unlink"));
+        program.push(chains("unlink").output("heads", &heads));
     }
     touched
 }

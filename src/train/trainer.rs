@@ -53,6 +53,7 @@ impl Trainer {
     /// Allocates and records everything that training needs, and runs nothing.
     pub fn new(gpu: &Gpu, graph: &Graph, valid: Option<&HeldOut>, recipe: &Recipe) -> Result<Self> {
         recipe.validate()?;
+        recipe.precision.check(gpu)?;
         let (model, outputs) = models::build(gpu, graph, recipe)
             .ok_or_else(|| Error::Usage("this model learns nothing".into()))?;
         let ranker: MakeRanker =

@@ -87,3 +87,15 @@ fn the_docs_list_every_setting() {
         assert!(docs.contains(&format!("`{key}`")), "{key}");
     }
 }
+
+#[test]
+#[ignore = "takes a minute"]
+fn slow_tuning_is_stored_and_changes_no_byte_of_a_run() {
+    let (here, _) = crate::trained("");
+    let train = "train split/train.txt --valid split/valid.txt --test split/test.txt --out tuned";
+    for command in ["tune".to_owned(), format!("{train} {QUICK}")] {
+        here.command(&command).env("XGCN_CACHE", here.path("cache")).assert().success();
+    }
+    assert_eq!(std::fs::read_dir(here.path("cache")).unwrap().count(), 1);
+    assert!(here.bytes("run/model.safetensors") == here.bytes("tuned/model.safetensors"));
+}

@@ -1,3 +1,4 @@
+use xgcn_gpu::gpu::FeatureLevel;
 use xgcn_gpu::graph::SyntheticGraph;
 use xgcn_gpu::{Dataset, EdgeList, Error, Gpu, GpuOptions, Recipe, Run};
 
@@ -58,11 +59,13 @@ fn every_other_model_learns_and_repeats_to_the_bit() {
 
 #[test]
 fn trained_tables_do_not_depend_on_their_chunks() {
-// The edges still fit in one chunk, so the batches are the same.
+    // The edges still fit in one chunk, so the batches are the same.
 
     let (data, chunked) =
         (dataset(500, true), open(GpuOptions { chunk_bytes: Some(41_000), ..Default::default() }));
-    for recipe in OTHER_MODELS[..3].iter().map(|model| small(&format!("{model}\nepochs = 1\ndim = 64"))) {
+    for recipe in
+        OTHER_MODELS[..3].iter().map(|model| small(&format!("{model}\nepochs = 1\ndim = 64")))
+    {
         let [whole, cut] = [&gpu(), &chunked].map(|gpu| {
             Dense::from_f32(64, train(gpu, &data, &recipe).embeddings().unwrap().vectors.source())
         });
@@ -103,6 +106,23 @@ fn tiny_chunks_and_gpu_kernels_train_as_well() {
         let other = recall(&train(&open(options), &data, &recipe));
         assert!(whole > 0.4 && (whole - other).abs() < 0.04, "{whole} and {other}");
     }
+}
+
+#[test]
+fn half_precision_trains_as_well_and_repeats_to_the_bit() {
+    let data = dataset(2000, false);
+    let single = recall(&train(&gpu(), &data, &small("epochs = 1")));
+    for features in [FeatureLevel::NoMatrixUnits, FeatureLevel::All] {
+        let gpu = open(GpuOptions { features, ..Default::default() });
+        let [first, second] =
+            [(); 2].map(|()| train(&gpu, &data, &small("epochs = 1\nprecision = 'f16'")));
+        assert!((recall(&first) - single).abs() < 0.005 && first.scorer == second.scorer);
+    }
+    let plain = open(GpuOptions { features: FeatureLevel::Base, ..Default::default() });
+    assert!(matches!(
+        xgcn_gpu::train(&plain, data, &small("precision = 'f16'"), |_| {}),
+        Err(Error::Device(_))
+    ));
 }
 
 #[test]

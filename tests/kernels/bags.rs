@@ -8,7 +8,7 @@ use crate::common::rng;
 use crate::{run_once, run_twice};
 
 const NODES: usize = 90;
-const DIM: usize = 19;
+const DIM: usize = 35;
 
 /// Up to six neighbours. Some nodes have none, and no node has one from 80 up.
 fn neighbours(node: usize) -> impl Iterator<Item = (u32, f32)> {

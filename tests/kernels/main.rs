@@ -5,6 +5,7 @@ mod bags;
 #[path = "../common/mod.rs"]
 mod common;
 mod dense;
+mod fast_path;
 mod losses;
 mod ranking;
 mod tables;
@@ -12,7 +13,7 @@ mod translate;
 
 use std::collections::BTreeSet;
 
-use xgcn_gpu::gpu::{Kernels, Program};
+use xgcn_gpu::gpu::{FeatureLevel, Kernels, Program, Tuning};
 use xgcn_gpu::{Gpu, GpuOptions};
 
 /// Holds 25 rows of 20 columns, or 256 entries of a sparse matrix.
@@ -22,7 +23,7 @@ macro_rules! table {
     ($($module:ident::$case:ident checks $shaders:expr,)*) => {
         $(#[test]
         fn $case() {
-            check($module::$case, &$shaders);
+            check(|variant| $module::$case(variant), &$shaders);
         })*
 
         #[test]
@@ -42,6 +43,9 @@ table! {
     dense::products_of_views checks ["matmul"],
     dense::sums checks ["reduce", "combine"],
     dense::adam checks ["adam", "end_step"],
+    fast_path::half_precision checks ["matmul"],
+    fast_path::networks checks ["chain"],
+    fast_path::tiles_do_not_change_a_bit checks [],
     losses::gate checks ["gate", "gate_backward"],
     losses::bpr checks ["bpr"],
     losses::softmax checks ["softmax"],
@@ -64,26 +68,49 @@ table! {
     ranking::metrics checks ["metrics"],
 }
 
-fn check(case: fn(&Gpu), shaders: &[&str]) {
+fn check(case: fn(&Variant), shaders: &[&str]) {
+    let mut used = BTreeSet::new();
     // Lavapipe's variants need 64-bit integers, which other adapters may lack.
-    let families = BTreeSet::from([Kernels::Tiled, common::gpu().kernels()]);
-    for kernels in families {
+    let tiled =
+        [FeatureLevel::Base, FeatureLevel::NoMatrixUnits].map(|level| (Kernels::Tiled, level));
+    for (kernels, features) in
+        tiled.into_iter().chain([(common::gpu().kernels(), FeatureLevel::All)])
+    {
         for chunk_bytes in [None, Some(TINY_CHUNK)] {
-            println!("{kernels:?} kernels, chunks of {chunk_bytes:?} bytes");
-            let (checked, kernels) = (chunk_bytes.is_some(), Some(kernels));
-            let gpu =
-                common::open(GpuOptions { kernels, chunk_bytes, checked, ..Default::default() });
-            case(&gpu);
-            let sources = gpu.shader_sources();
-            for shader in shaders {
-                assert!(sources.iter().any(|(name, _)| name == shader), "{shader} did not run");
-            }
-            if chunk_bytes.is_none() {
-                sources.iter().for_each(|(name, source)| {
-                    translate::to_every_back_end(name, source, gpu.kernels())
-                });
+            println!("{kernels:?} kernels, {features:?} features, chunks of {chunk_bytes:?} bytes");
+            let (checked, tuning) = (chunk_bytes.is_some(), Some(Tuning::default()));
+            let options = GpuOptions {
+                kernels: Some(kernels),
+                features,
+                chunk_bytes,
+                checked,
+                tuning,
+                ..Default::default()
+            };
+            let variant = Variant { gpu: common::open(options.clone()), options };
+            case(&variant);
+            for (name, source) in variant.gpu.shader_sources() {
+                used.insert(name);
+                if !checked {
+                    translate::to_every_back_end(name, &source, &variant.gpu);
+                }
             }
         }
+    }
+    assert!(shaders.iter().all(|shader| used.contains(shader)), "only {used:?} ran");
+}
+
+/// An open device, with the options that select its kernels.
+struct Variant {
+    gpu: Gpu,
+    options: GpuOptions,
+}
+
+impl std::ops::Deref for Variant {
+    type Target = Gpu;
+
+    fn deref(&self) -> &Gpu {
+        &self.gpu
     }
 }
 

@@ -4,17 +4,20 @@ use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 use xgcn_gpu::gpu::Kernels;
 
-pub fn to_every_back_end(name: &str, source: &str, kernels: Kernels) {
+pub fn to_every_back_end(name: &str, source: &str, gpu: &xgcn_gpu::Gpu) {
+    let (kernels, features) = (gpu.kernels(), gpu.features());
     let module = naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|e| panic!("{}", e.emit_to_string(source)));
-    let capabilities = match kernels {
-        Kernels::Tiled => Capabilities::empty(),
-        Kernels::Lavapipe => Capabilities::SHADER_INT64,
-    };
+    let mut capabilities = Capabilities::empty();
+    capabilities.set(Capabilities::SHADER_INT64, kernels == Kernels::Lavapipe);
+    capabilities.set(Capabilities::SHADER_FLOAT16, features.f16);
+    capabilities.set(Capabilities::SUBGROUP, features.subgroup_sizes.is_some());
+    capabilities.set(Capabilities::COOPERATIVE_MATRIX, features.matrix_unit.is_some());
     let info = (Validator::new(ValidationFlags::all(), capabilities).validate(&module))
         .unwrap_or_else(|e| panic!("{}", e.emit_to_string(source)));
 
-    let words = spv::write_vec(&module, &info, &Default::default(), None).unwrap();
+    let options = spv::Options { lang_version: (1, 3), ..Default::default() };
+    let words = spv::write_vec(&module, &info, &options, None).unwrap();
     assert_eq!(words[0], 0x0723_0203, "{name} as SPIR-V");
 
     let options = msl::Options { lang_version: (2, 3), ..Default::default() };
@@ -25,8 +28,12 @@ pub fn to_every_back_end(name: &str, source: &str, kernels: Kernels) {
         "{name} as MSL"
     );
 
-    let (mut text, options, pipeline) =
-        (String::new(), hlsl::Options::default(), Default::default());
+    // DirectX 12 has no cooperative matrices.
+    if source.contains("coop_mat") {
+        return;
+    }
+    let options = hlsl::Options { shader_model: hlsl::ShaderModel::V6_2, ..Default::default() };
+    let (mut text, pipeline) = (String::new(), Default::default());
     let reflection =
         hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
     assert!(

@@ -1,0 +1,55 @@
+//! The optional features that kernels may use. A variant without them always exists.
+
+use wgpu::{CooperativeScalarType, Features};
+
+/// The most that a device is asked for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum FeatureLevel {
+    Base,
+    /// f16 and subgroups.
+    NoMatrixUnits,
+    #[default]
+    All,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct OptionalFeatures {
+    pub f16: bool,
+    /// The smallest and largest subgroup that the driver may choose.
+    pub subgroup_sizes: Option<(usize, usize)>,
+    /// The side of a cooperative matrix with f16 inputs and f32 sums.
+    pub matrix_unit: Option<usize>,
+}
+
+impl OptionalFeatures {
+    pub(super) fn of(adapter: &wgpu::Adapter, level: FeatureLevel) -> Self {
+        let (info, offered) = (adapter.get_info(), adapter.features());
+        let has =
+            |feature: Features, from: FeatureLevel| level >= from && offered.contains(feature);
+        let f16 = has(Features::SHADER_F16, FeatureLevel::NoMatrixUnits);
+        // Workgroups of 64 threads have to consist of whole subgroups.
+        let subgroup_sizes = (has(Features::SUBGROUP, FeatureLevel::NoMatrixUnits)
+            && info.subgroup_max_size <= 64)
+            .then_some((info.subgroup_min_size as usize, info.subgroup_max_size as usize));
+        let units = has(Features::EXPERIMENTAL_COOPERATIVE_MATRIX, FeatureLevel::All)
+            && f16
+            && subgroup_sizes.is_some();
+        let shapes = if units { adapter.cooperative_matrix_properties() } else { Vec::new() };
+        let matrix_unit = [16, 8].into_iter().find(|&side| {
+            shapes.iter().any(|shape| {
+                [shape.m_size, shape.n_size, shape.k_size] == [side as u32; 3]
+                    && (shape.ab_type, shape.cr_type)
+                        == (CooperativeScalarType::F16, CooperativeScalarType::F32)
+            })
+        });
+        Self { f16, subgroup_sizes, matrix_unit }
+    }
+
+    pub(super) fn required(&self) -> Features {
+        let mut features = Features::empty();
+        features.set(Features::SHADER_F16, self.f16);
+        features.set(Features::SUBGROUP, self.subgroup_sizes.is_some());
+        features.set(Features::EXPERIMENTAL_COOPERATIVE_MATRIX, self.matrix_unit.is_some());
+        features
+    }
+}

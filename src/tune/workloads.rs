@@ -1,0 +1,74 @@
+//! Pieces of training as programs, on random values, ready to be timed.
+
+use std::time::Instant;
+
+use crate::gpu::{Gpu, Matrix, Program, Table};
+use crate::graph::Graph;
+use crate::models::{self, Recipe, adjacency};
+use crate::ops::{self, Matmul, Precision};
+use crate::train::Step;
+use crate::{Error, Result};
+
+pub fn seconds_per_run(program: &Program, repeats: usize) -> Result<f64> {
+    program.gpu().finish()?;
+    let started = Instant::now();
+    program.repeat(repeats)?;
+    program.gpu().finish()?;
+    Ok(started.elapsed().as_secs_f64() / repeats as f64)
+}
+
+pub fn random_table(gpu: &Gpu, rows: usize, cols: usize) -> Result<Table> {
+    filled(gpu, Table::zeros(gpu, rows, cols))
+}
+
+pub fn random_matrix(gpu: &Gpu, rows: usize, cols: usize) -> Result<Matrix> {
+    Ok(filled(gpu, Matrix::zeros(gpu, rows, cols).into())?.chunks()[0].clone())
+}
+
+fn filled(gpu: &Gpu, table: Table) -> Result<Table> {
+    Program::of(gpu, |program| ops::noise(program, table.rows() as u32, 0.3, &table)).run()?;
+    Ok(table)
+}
+
+/// A layer's forward product, or with `over_rows` the gradient of its weights.
+pub fn product(
+    gpu: &Gpu,
+    (rows, inputs, outputs): (usize, usize, usize),
+    over_rows: bool,
+    precision: Precision,
+) -> Result<Program> {
+    precision.check(gpu)?;
+    let (x, weights, y) = (
+        random_matrix(gpu, rows, inputs)?,
+        random_matrix(gpu, inputs, outputs)?,
+        random_matrix(gpu, rows, outputs)?,
+    );
+    let (product, out) =
+        if over_rows { (Matmul::at_b(&x, &y), &weights) } else { (Matmul::a_b(&x, &weights), &y) };
+    Ok(Program::of(gpu, |program| product.precision(precision, [1.0; 2]).record(program, out)))
+}
+
+/// The normalised adjacency, with directions dropped, times a table.
+pub fn spmm(gpu: &Gpu, graph: &Graph, dim: usize) -> Result<Program> {
+    let matrix = adjacency::normalised(gpu, graph.both_ways(), graph.both_ways(), dim);
+    let (x, out) = (random_table(gpu, graph.nodes(), dim)?, Table::zeros(gpu, graph.nodes(), dim));
+    Ok(Program::of(gpu, |program| ops::spmm(program, &matrix, &x, None, &out)))
+}
+
+/// One propagation of xGCN's table.
+pub fn propagation(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Result<Program> {
+    let (table, scratch) = (
+        random_table(gpu, graph.nodes(), recipe.dim)?,
+        Table::zeros(gpu, graph.nodes(), recipe.dim),
+    );
+    Ok(models::propagation(gpu, graph, recipe, &table, &scratch))
+}
+
+/// One training step.
+pub fn step(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Result<Program> {
+    recipe.precision.check(gpu)?;
+    let (model, _) = models::build(gpu, graph, recipe)
+        .ok_or_else(|| Error::Usage("this model takes no steps".into()))?;
+    model.start()?;
+    Ok(Step::new(gpu, graph, recipe, &*model).program)
+}

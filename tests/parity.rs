@@ -1,0 +1,90 @@
+//! From equal weights and batches, training tracks PyTorch and PyTorch Geometric. `make test-slow`
+//! runs these, with `XGCN_PYTHON` naming an interpreter that has both.
+
+mod common;
+
+use common::command::Workspace;
+use serde_json::json;
+use xgcn_gpu::gpu::{Program, Table};
+use xgcn_gpu::graph::SyntheticGraph;
+use xgcn_gpu::train::{Step, embed_all};
+use xgcn_gpu::{Recipe, io, models, ops};
+
+const STEPS: usize = 50;
+const REFRESH_BEFORE: usize = 25;
+
+fn check(settings: &str, directed: bool) {
+    let (here, gpu) = (Workspace::new(), common::gpu());
+    let recipe = Recipe::resolve(&settings.parse().unwrap()).unwrap();
+    let graph =
+        SyntheticGraph { nodes: 2000, edges: 16_000, directed, seed: 1 }.generate().unwrap();
+    here.write(
+        "edges.txt",
+        graph.outward().pairs().map(|[a, b]| format!("{a} {b}\n")).collect::<String>(),
+    );
+    let save = |name: &str, table: &Table| {
+        let file = std::fs::File::create(here.path(&format!("{name}.npy"))).unwrap();
+        io::write_npy(std::io::BufWriter::new(file), table.cols(), &table.read().unwrap()).unwrap();
+    };
+
+    let (mut model, outputs) = models::build(&gpu, &graph, &recipe).unwrap();
+    let (step, embed) = (
+        Step::new(&gpu, &graph, &recipe, &*model),
+        embed_all(&gpu, &recipe, &*model, &outputs.latest),
+    );
+    model.start().unwrap();
+    let noise = Table::zeros(&gpu, graph.nodes(), recipe.dim);
+    Program::of(&gpu, |program| ops::noise(program, recipe.seed, 1.0, &noise)).run().unwrap();
+    save("noise", &noise);
+    step.parameters
+        .iter()
+        .enumerate()
+        .for_each(|(index, parameter)| save(&format!("parameter{index}"), parameter.value()));
+
+    let (mut losses, mut batches) = (Vec::new(), Vec::new());
+    for index in 0..STEPS {
+        if index == REFRESH_BEFORE {
+            embed.run().unwrap();
+            model.after_epoch(recipe.refresh_period, 1).unwrap();
+        }
+        losses.push(step.run(1).unwrap());
+        batches.push(step.batch.nodes.read().unwrap());
+    }
+    embed.run().unwrap();
+    outputs
+        .latest
+        .iter()
+        .enumerate()
+        .for_each(|(role, table)| save(&format!("vectors{role}"), table));
+    let record = json!({
+        "settings": recipe.settings(), "directed": directed, "refresh_before": REFRESH_BEFORE,
+        "losses": losses, "batches": batches,
+    });
+    here.write("record.json", record.to_string());
+
+    let python = std::env::var_os("XGCN_PYTHON").expect("XGCN_PYTHON names an interpreter");
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/parity.py");
+    assert!(
+        std::process::Command::new(python)
+            .args(["-W", "ignore", script])
+            .arg(here.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+#[test]
+#[ignore = "needs PyTorch"]
+fn slow_xgcn_tracks_pytorch() {
+    check("", false);
+    check("", true);
+    check("preset = 'paper'\nbatch = 256", false);
+}
+
+#[test]
+#[ignore = "needs PyTorch Geometric"]
+fn slow_lightgcn_tracks_pytorch_geometric() {
+    check("model = 'lightgcn'", false);
+    check("model = 'lightgcn'\npreset = 'paper'", true);
+}
