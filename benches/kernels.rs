@@ -19,8 +19,12 @@ const DIM: usize = 64;
 const ROWS: usize = 2560;
 
 static GPU: LazyLock<Gpu> = LazyLock::new(|| {
-    Gpu::open(&GpuOptions { device: std::env::var("XGCN_DEVICE").ok(), ..Default::default() })
-        .unwrap()
+    Gpu::open(&GpuOptions {
+        device: std::env::var("XGCN_DEVICE").ok(),
+        pin_workers: true,
+        ..Default::default()
+    })
+    .unwrap()
 });
 static GRAPH: LazyLock<Graph> = LazyLock::new(|| {
     SyntheticGraph { nodes: NODES, edges: ENTRIES / 2, directed: false, seed: 0 }

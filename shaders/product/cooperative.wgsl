@@ -4,14 +4,13 @@
 // picks smaller ones, the surplus ones repeat the work of the first four and store nothing new.
 //
 // The including shader defines `emit(part, row, quad, sums)`, and `emit_column_sums`.
-#include "product/blocks"
+#include "product/staging"
 
 #set DOWN_UNITS = 2 * DOWN * ROW_QUADS // UNIT
 #set ACROSS_UNITS = 2 * ACROSS * COL_QUADS // UNIT
 const UNIT = {{ UNIT }}u;
-const TILE_ROWS = {{ 4 * DOWN * ROW_QUADS }}u;
-const TILE_COLS = {{ 4 * ACROSS * COL_QUADS }}u;
-const STAGED_STEPS = {{ STAGED_STEPS }}u;
+const TILE_ROWS = 4u * TILE_ROW_QUADS;
+const TILE_COLS = 4u * TILE_COL_QUADS;
 // Padded by 16 bytes, which keeps rows aligned and spreads them over the memory banks.
 const A_STRIDE = 4u * STAGED_STEPS + 8u;
 const B_STRIDE = TILE_COLS + 8u;
@@ -25,32 +24,16 @@ var<workgroup> b_staged: array<f16, 4u * STAGED_STEPS * B_STRIDE>;
 // One row of units from each subgroup: 2 * UNIT rows of the tile.
 var<workgroup> results: array<f32, 2u * UNIT * TILE_COLS>;
 
-fn stage_operands(tile: Tile, stage: u32, thread: u32) {
-#for name, quads, along_k in [("a", "(TILE_ROWS / 4u)", not A_TRANSPOSED), ("b", "(TILE_COLS / 4u)", B_TRANSPOSED)]
-    for (var index = thread; index < STAGED_STEPS * {{ quads }}; index += {{ THREADS }}u) {
-        let step = index {{ "% STAGED_STEPS" if along_k else "/ " ~ quads }};
-        let quad = index {{ "/ STAGED_STEPS" if along_k else "% " ~ quads }};
-        var block = mat4x4f();
-        if stage + step < tile.end_step {
-#if name == "a"
-            block = p.a_scale * a_block(tile.row * {{ quads }} + quad, stage + step, true);
-#else
-            block = p.b_scale * b_block(stage + step, tile.col * {{ quads }} + quad, true);
-#endif
-        }
+#for name, row, col in [("a", "quad", "step"), ("b", "step", "quad")]
+fn store_{{ name }}(quad: u32, step: u32, block: mat4x4f) {
 #for i in range(4)
-        let values{{ i }} = to_half(block[{{ i }}]);
+    let values{{ i }} = to_half(block[{{ i }}]);
 #for j in range(4)
-#if name == "a"
-        a_staged[(4u * quad + {{ i }}u) * A_STRIDE + 4u * step + {{ j }}u] = values{{ i }}[{{ j }}];
-#else
-        b_staged[(4u * step + {{ i }}u) * B_STRIDE + 4u * quad + {{ j }}u] = values{{ i }}[{{ j }}];
-#endif
+    {{ name }}_staged[(4u * {{ row }} + {{ i }}u) * {{ name | upper }}_STRIDE + 4u * {{ col }} + {{ j }}u] = values{{ i }}[{{ j }}];
 #endfor
-#endfor
-    }
 #endfor
 }
+#endfor
 
 fn run(group: u32, thread: u32) {
     let tile = tile_of(group);

@@ -7,11 +7,7 @@
 // the runs are summed in f32.
 //
 // The including shader defines `emit(part, row, quad, sums)`, and `emit_column_sums`.
-#include "product/blocks"
-
-const TILE_ROW_QUADS = {{ DOWN * ROW_QUADS }}u;
-const TILE_COL_QUADS = {{ ACROSS * COL_QUADS }}u;
-const STAGED_STEPS = {{ STAGED_STEPS }}u;
+#include "product/staging"
 
 alias Quad = vec4<{{ "f16" if HALF else "f32" }}>;
 
@@ -19,26 +15,14 @@ alias Quad = vec4<{{ "f16" if HALF else "f32" }}>;
 var<workgroup> a_staged: array<Quad, 4u * STAGED_STEPS * TILE_ROW_QUADS>;
 var<workgroup> b_staged: array<Quad, 4u * STAGED_STEPS * TILE_COL_QUADS>;
 
-fn stage_operands(tile: Tile, stage: u32, thread: u32) {
-#for name, quads, along_k in [("a", "TILE_ROW_QUADS", not A_TRANSPOSED), ("b", "TILE_COL_QUADS", B_TRANSPOSED)]
-    for (var index = thread; index < STAGED_STEPS * {{ quads }}; index += {{ THREADS }}u) {
-        // Neighbouring threads load neighbouring addresses.
-        let step = index {{ "% STAGED_STEPS" if along_k else "/ " ~ quads }};
-        let quad = index {{ "/ STAGED_STEPS" if along_k else "% " ~ quads }};
-        var block = mat4x4f();
-        if stage + step < tile.end_step {
-#if name == "a"
-            block = transpose(a_block(tile.row * TILE_ROW_QUADS + quad, stage + step, true));
-#else
-            block = b_block(stage + step, tile.col * TILE_COL_QUADS + quad, true);
-#endif
-        }
+#for name, quads in [("a", "TILE_ROW_QUADS"), ("b", "TILE_COL_QUADS")]
+fn store_{{ name }}(quad: u32, step: u32, block: mat4x4f) {
+    let by_step = {{ "transpose(block)" if name == "a" else "block" }};
 #for j in range(4)
-        {{ name }}_staged[(4u * step + {{ j }}u) * {{ quads }} + quad] = {{ "to_half(p." ~ name ~ "_scale * " if HALF else "(" }}block[{{ j }}]);
-#endfor
-    }
+    {{ name }}_staged[(4u * step + {{ j }}u) * {{ quads }} + quad] = {{ "to_half" if HALF else "" }}(by_step[{{ j }}]);
 #endfor
 }
+#endfor
 
 fn run(group: u32, thread: u32) {
     let tile = tile_of(group);

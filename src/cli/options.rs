@@ -184,7 +184,7 @@ pub struct Device {
 
 impl Device {
     pub fn options(&self) -> GpuOptions {
-        GpuOptions { device: self.device.clone(), ..Default::default() }
+        GpuOptions { device: self.device.clone(), pin_workers: true, ..Default::default() }
     }
 
     pub fn open(&self, profile: bool) -> Result<Gpu> {

@@ -1,6 +1,6 @@
 //! An open wgpu device: creation, compilation, transfers and its errors.
 
-use std::sync::{Arc, OnceLock, mpsc};
+use std::sync::{Arc, LazyLock, OnceLock, mpsc};
 
 use wgpu::{BufferUsages, Features};
 
@@ -14,8 +14,12 @@ pub(super) struct Backend {
     checked: bool,
 }
 
+/// Compiles on another core while recording goes on, or on first use if that comes sooner.
+pub(super) type Compiled =
+    Arc<LazyLock<wgpu::ComputePipeline, Box<dyn FnOnce() -> wgpu::ComputePipeline + Send>>>;
+
 pub(super) struct Pipeline {
-    pub compiled: wgpu::ComputePipeline,
+    pub compiled: Compiled,
     pub layout: wgpu::BindGroupLayout,
 }
 
@@ -84,7 +88,7 @@ impl Backend {
     }
 
     /// Binding 0 is the uniform block; one storage binding follows for each entry of `writable`.
-    pub fn compile(&self, label: &str, source: &str, writable: &[bool]) -> Pipeline {
+    pub fn compile(&self, label: &'static str, source: &str, writable: &[bool]) -> Pipeline {
         let storage = writable.iter().map(|w| wgpu::BufferBindingType::Storage { read_only: !w });
         let entries: Vec<_> = (0..)
             .zip(std::iter::once(wgpu::BufferBindingType::Uniform).chain(storage))
@@ -112,22 +116,29 @@ impl Backend {
             bounds_checks: self.checked,
             ..wgpu::ShaderRuntimeChecks::unchecked()
         };
-        let descriptor =
-            wgpu::ShaderModuleDescriptor { label, source: wgpu::ShaderSource::Wgsl(source.into()) };
-        // SAFETY: the shaders are compiled into this crate. Their loops are bounded, their divisors
-        // are sizes above zero, and their indices come from shapes that the ops assert and from
-        // node numbers that are checked when a graph is built or loaded.
-        let module = unsafe { self.device.create_shader_module_trusted(descriptor, checks) };
-        let compiled = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label,
-            layout: Some(&pipeline_layout),
-            module: &module,
-            entry_point: Some("main"),
-            compilation_options: wgpu::PipelineCompilationOptions {
-                zero_initialize_workgroup_memory: false,
-                ..Default::default()
-            },
-            cache: None,
+        let (device, source) =
+            (self.device.clone(), wgpu::ShaderSource::Wgsl(source.to_owned().into()));
+        let compiled: Compiled = Arc::new(LazyLock::new(Box::new(move || {
+            let descriptor = wgpu::ShaderModuleDescriptor { label, source };
+            // SAFETY: the shaders are compiled into this crate. Their loops are bounded, their divisors
+            // are sizes above zero, and their indices come from shapes that the ops assert and from
+            // node numbers that are checked when a graph is built or loaded.
+            let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
+            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                label,
+                layout: Some(&pipeline_layout),
+                module: &module,
+                entry_point: Some("main"),
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    ..Default::default()
+                },
+                cache: None,
+            })
+        })));
+        let ahead = Arc::downgrade(&compiled);
+        rayon::spawn(move || {
+            ahead.upgrade().iter().for_each(|compiled| _ = LazyLock::force(compiled))
         });
         Pipeline { compiled, layout }
     }

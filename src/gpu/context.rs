@@ -32,6 +32,9 @@ pub struct GpuOptions {
     pub device: Option<String>,
     /// Times every dispatch, which slows the run.
     pub profile: bool,
+    /// Keeps each of lavapipe's workers on a core of its own, which can double its speed on Linux.
+    /// No other thread of the process should be starting threads while the device opens.
+    pub pin_workers: bool,
     /// Compiles bounds checks into the shaders.
     pub checked: bool,
     /// Overrides the adapter's own kernel variants.
@@ -83,6 +86,8 @@ pub(super) struct Counters {
 
 impl Gpu {
     pub fn open(options: &GpuOptions) -> Result<Self> {
+        #[cfg(target_os = "linux")]
+        let earlier_threads = options.pin_workers.then(super::placement::threads);
         let (adapter, info) = adapter::choose(options.device.as_deref())?;
         let kernels = options.kernels.unwrap_or(match info.lavapipe_version() {
             Some(_) => Kernels::Lavapipe,
@@ -96,6 +101,8 @@ impl Gpu {
             return Err(Error::Device(format!("{} has no timestamps for --profile", info.name)));
         }
         let backend = Backend::open(&adapter, features, options.checked)?;
+        #[cfg(target_os = "linux")]
+        earlier_threads.iter().for_each(super::placement::pin_new_workers);
         let profiler = options.profile.then(|| Profiler::new(&backend));
         let tuning = options.tuning.clone().unwrap_or_else(|| Tuning::load(&info));
         let traits =

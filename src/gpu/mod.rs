@@ -7,6 +7,8 @@ mod context;
 mod features;
 mod kernel;
 mod matrix;
+#[cfg(target_os = "linux")]
+mod placement;
 mod profile;
 mod program;
 mod shader;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use wgpu::BufferUsages;
 
-use super::backend::Backend;
+use super::backend::{Backend, Compiled};
 use super::buffer::Buffer;
 use super::{Gpu, Kernel};
 use crate::Result;
@@ -17,7 +17,7 @@ pub(super) const SUBMISSION_DISPATCHES: usize = 512;
 const SUBMISSION_FLOPS: u64 = 50_000_000_000;
 
 pub(super) struct Dispatch {
-    pipeline: wgpu::ComputePipeline,
+    pipeline: Compiled,
     bind_group: wgpu::BindGroup,
     groups: usize,
     pub label: String,

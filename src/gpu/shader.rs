@@ -131,3 +131,10 @@ impl Shaders {
             .unwrap_or_else(|cause| panic!("the shader {} is broken: {cause:#}", signature.shader))
     }
 }
+
+impl Drop for Variant {
+    /// A driver that is still compiling when the process exits can crash it.
+    fn drop(&mut self) {
+        std::sync::LazyLock::force(&self.pipeline.compiled);
+    }
+}

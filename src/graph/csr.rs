@@ -19,14 +19,22 @@ impl Csr {
     }
 
     /// Builds from `[row, column]` pairs in any order, dropping repeats.
-    ///
-    /// Each thread walks all the pairs and keeps those of its own rows, which needs neither atomics
-    /// nor a second copy of the pairs.
     pub fn collect<I: Iterator<Item = Pair>>(rows: usize, pairs: impl Fn() -> I + Sync) -> Self {
+        Self::collect_by_rows(rows, |_| pairs())
+    }
+
+    /// Like [`collect`](Self::collect), where `pairs` may leave out those outside the given rows.
+    ///
+    /// Each thread walks the pairs and keeps those of its own rows, which needs neither atomics
+    /// nor a second copy of the pairs.
+    pub fn collect_by_rows<I: Iterator<Item = Pair>>(
+        rows: usize,
+        pairs: impl Fn(Range<usize>) -> I + Sync,
+    ) -> Self {
         let share = rows.div_ceil(rayon::current_num_threads().min(8)).max(1);
         let mut offsets = vec![0usize; rows + 1];
         offsets[1..].par_chunks_mut(share).enumerate().for_each(|(part, counts)| {
-            pairs().for_each(|[row, _]| {
+            pairs(part * share..(part + 1) * share).for_each(|[row, _]| {
                 if let Some(count) = counts.get_mut((row as usize).wrapping_sub(part * share)) {
                     *count += 1;
                 }
@@ -42,7 +50,7 @@ impl Csr {
         let parts = cut(&mut columns, &starts).into_par_iter();
         parts.zip(offsets[1..].par_chunks_mut(share)).enumerate().for_each(
             |(part, (columns, cursors))| {
-                pairs().for_each(|[row, column]| {
+                pairs(part * share..(part + 1) * share).for_each(|[row, column]| {
                     if let Some(cursor) = cursors.get_mut((row as usize).wrapping_sub(part * share))
                     {
                         columns[*cursor - starts[part]] = column;

@@ -151,15 +151,26 @@ impl RawEdges {
             });
         }
         let (rows, target_side) = (self.len(), &sides[sides.len() - 1]);
-        let blocks: Vec<Vec<_>> = (self.blocks.into_par_iter())
+        let blocks: Vec<_> = (self.blocks.into_par_iter())
             .map(|block| {
                 let number =
                     |[a, b]: [Key; 2]| [sides[0].of(a), first_target as u32 + target_side.of(b)];
-                block.into_iter().map(number).filter(|[a, b]| a != b).collect()
+                let mut pairs: Vec<_> = block.into_iter().map(number).collect();
+                pairs.retain(|[a, b]| a != b);
+                let span = pairs
+                    .iter()
+                    .fold((u32::MAX, 0), |(low, high), &[a, _]| (low.min(a), high.max(a)));
+                (span, pairs)
             })
             .collect();
-        let kept: usize = blocks.iter().map(Vec::len).sum();
-        let links = Csr::collect(ids.len(), || blocks.iter().flatten().copied());
+        let kept: usize = blocks.iter().map(|(_, pairs)| pairs.len()).sum();
+        // Most files are sorted by source, so a thread can pass over most blocks.
+        let links = Csr::collect_by_rows(ids.len(), |rows| {
+            let in_reach = blocks.iter().filter(move |((low, high), _)| {
+                (*low as usize) < rows.end && *high as usize >= rows.start
+            });
+            in_reach.flat_map(|(_, pairs)| pairs).copied()
+        });
         Ok(Numbered {
             self_loops: rows - kept,
             duplicates: kept - links.entries(),
@@ -191,8 +202,13 @@ fn union(mut a: Vec<u64>, b: Vec<u64>) -> Vec<u64> {
     a
 }
 
-/// The place of each key among those present: each word of a bitmap, with the count before it.
-struct Ranks(Vec<(u64, u32)>);
+/// The place of each key among those present.
+struct Ranks {
+    /// Each word of a bitmap, with the count before it.
+    words: Vec<(u64, u32)>,
+    /// The places of the lowest keys, as far as these lie close together. Looking up beats counting.
+    dense: Vec<u32>,
+}
 
 impl Ranks {
     fn new(bits: Vec<u64>) -> Self {
@@ -201,16 +217,23 @@ impl Ranks {
             before += word.count_ones();
             (word, before - word.count_ones())
         });
-        Self(counted.collect())
+        let mut ranks = Self { words: counted.collect(), dense: Vec::new() };
+        let dense_keys = (64 * ranks.words.len()).min(2 * before as usize);
+        ranks.dense = (0..dense_keys as u32).map(|key| ranks.counted(key)).collect();
+        ranks
     }
 
     fn of(&self, Key(key): Key) -> u32 {
-        let (word, before) = self.0[key as usize / 64];
+        self.dense.get(key as usize).copied().unwrap_or_else(|| self.counted(key))
+    }
+
+    fn counted(&self, key: u32) -> u32 {
+        let (word, before) = self.words[key as usize / 64];
         before + (word & ((1 << (key % 64)) - 1)).count_ones()
     }
 
     fn keys(&self) -> impl Iterator<Item = Key> {
-        let words = (0u32..).zip(&self.0).filter(|(_, (word, _))| *word != 0);
+        let words = (0u32..).zip(&self.words).filter(|(_, (word, _))| *word != 0);
         words.flat_map(|(at, &(word, _))| {
             (0..64).filter(move |bit| word >> bit & 1 == 1).map(move |bit| Key(64 * at + bit))
         })

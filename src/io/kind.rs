@@ -1,6 +1,9 @@
 //! Deciding whether a graph is directed, undirected or bipartite.
 
-use crate::graph::{Graph, Kind};
+use rand::rngs::ChaCha8Rng;
+use rand::{RngExt, SeedableRng};
+
+use crate::graph::{Csr, Graph, Kind};
 
 /// What a file says, or suggests, about its kind.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,10 +37,27 @@ pub fn before_links(
 /// Links that are almost never returned, or almost always, are undirected ones written one way or
 /// both. Reading them so never offers a link that exists.
 pub fn from_links(as_written: &Graph) -> (Kind, String) {
+    if let Some(share) =
+        estimated_share(as_written.outward()).filter(|share| (5.0..95.0).contains(share))
+    {
+        return (Kind::Directed, format!("about {share:.0}% of the linked pairs appear both ways"));
+    }
     let pairs = as_written.both_ways().entries() / 2;
     let returned = as_written.edges() - pairs;
     let undirected = 100 * returned < pairs || 100 * returned > 99 * pairs;
     let share = 100.0 * returned as f64 / pairs.max(1) as f64;
     let kind = if undirected { Kind::Undirected } else { Kind::Directed };
     (kind, format!("{share:.1}% of the linked pairs appear both ways"))
+}
+
+/// On a large graph, the percentage from a sample that is good to a few tenths of a point. Far from
+/// the limits, it saves transposing the graph.
+fn estimated_share(links: &Csr) -> Option<f64> {
+    const DRAWS: usize = 50_000;
+    (links.entries() > 10 * DRAWS).then(|| {
+        let mut rng = ChaCha8Rng::seed_from_u64(0);
+        let drawn = (0..DRAWS).map(|_| links.pair(rng.random_range(0..links.entries())));
+        let returned = drawn.filter(|&[source, target]| links.contains([target, source])).count();
+        100.0 * returned as f64 / (2 * DRAWS - returned) as f64
+    })
 }

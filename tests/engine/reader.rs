@@ -197,6 +197,24 @@ fn lines_are_counted_across_blocks() {
 }
 
 #[test]
+fn a_large_graph_gets_the_kind_that_a_count_would_give() {
+    for (one_in, kind, share) in [
+        (2, Kind::Directed, "about 50%"),
+        (50, Kind::Directed, "2.0%"),
+        (200, Kind::Undirected, "0.5%"),
+    ] {
+        let returned = (0..600_000).step_by(one_in).map(|node| (node + 1, node));
+        let text: String = (0..600_000)
+            .map(|node| (node, node + 1))
+            .chain(returned)
+            .map(|(a, b)| format!("{a} {b}\n"))
+            .collect();
+        let summary = read_as(text, None, None).unwrap().summary;
+        assert!(summary.kind == kind && summary.kind_reason.starts_with(share), "{summary:?}");
+    }
+}
+
+#[test]
 fn adjacency_lines_keep_nodes_without_neighbours() {
     let edges =
         read_as("0 0 1 \n1\n2 1\n", Some(Kind::Bipartite), Some(Format::Adjacency)).unwrap();
