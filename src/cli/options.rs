@@ -194,7 +194,7 @@ impl Device {
         if info.is_software() {
             notice!("note: this is a software adapter, so the work runs on the CPU");
         }
-        if info.lavapipe_version().is_some_and(|version| version < 25) {
+        if info.is_old_lavapipe() {
             notice!(
                 "note: Mesa 25 or newer is many times faster than this driver; `make setup` looks for it"
             );

@@ -23,6 +23,10 @@ impl AdapterInfo {
         self.kind == "software"
     }
 
+    pub fn is_old_lavapipe(&self) -> bool {
+        self.lavapipe_version().is_some_and(|version| version < 25)
+    }
+
     /// The major Mesa version, if this is lavapipe.
     pub fn lavapipe_version(&self) -> Option<u32> {
         let version = self.driver.strip_prefix("llvmpipe Mesa ")?;

@@ -66,9 +66,11 @@ impl ProductClass {
 
     pub(super) fn variant(self, gpu: &Gpu) -> Variant {
         let features = gpu.features();
+        // Before 25, Mesa has no cheap uniform loads, and takes minutes to compile that variant.
+        let old_mesa = gpu.info().is_old_lavapipe();
         match (self.precision, gpu.kernels(), features.matrix_unit.zip(features.subgroup_sizes)) {
-            (Precision::F32, Kernels::Lavapipe, _) => Variant::Lavapipe,
-            (Precision::F32, Kernels::Tiled, _) => Variant::Tiled,
+            (Precision::F32, Kernels::Lavapipe, _) if !old_mesa => Variant::Lavapipe,
+            (Precision::F32, ..) => Variant::Tiled,
             (Precision::F16, _, None) => Variant::TiledHalf,
             (Precision::F16, _, Some((unit, (_, largest)))) => {
                 Variant::Cooperative { unit, threads: 4 * largest }
