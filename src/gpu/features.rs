@@ -34,7 +34,10 @@ impl OptionalFeatures {
         let units = has(Features::EXPERIMENTAL_COOPERATIVE_MATRIX, FeatureLevel::All)
             && f16
             && subgroup_sizes.is_some();
-        let shapes = if units { adapter.cooperative_matrix_properties() } else { Vec::new() };
+        // Lavapipe offers them at any vector width, but crashes on them unless a subgroup is 8 wide.
+        let crashes = info.driver == "llvmpipe" && info.subgroup_max_size != 8;
+        let shapes =
+            if units && !crashes { adapter.cooperative_matrix_properties() } else { Vec::new() };
         let matrix_unit = [16, 8].into_iter().find(|&side| {
             shapes.iter().any(|shape| {
                 [shape.m_size, shape.n_size, shape.k_size] == [side as u32; 3]

@@ -99,3 +99,12 @@ fn slow_tuning_is_stored_and_changes_no_byte_of_a_run() {
     assert_eq!(std::fs::read_dir(here.path("cache")).unwrap().count(), 1);
     assert!(here.bytes("run/model.safetensors") == here.bytes("tuned/model.safetensors"));
 }
+
+#[test]
+fn half_precision_runs_with_lavapipes_wide_vectors() {
+    let here = Workspace::new();
+    here.write("edges.txt", "1 2\n2 3\n");
+    let mut command =
+        here.command(&format!("train edges.txt --out run --precision f16 --min-steps 1 {QUICK}"));
+    command.env("LP_NATIVE_VECTOR_WIDTH", "512").assert().success();
+}
