@@ -55,14 +55,20 @@ fn run(slot: u32) {
     source = query_source(slot);
 #if STAGE == "start"
     lengths_set(slot, 0u);
+#if has.bars
     bars_set(slot, LOWEST);
+#endif
 #elif STAGE == "merge"
-    let count = counts_get(slot);
+#if has.counts
+    let span = vec2u(0u, counts_get(slot));
+#else
+    let span = vec2u(p.first, p.end);
+#endif
     var len = lengths_get(slot);
-    for (var index = 0u; index < count; index++) {
+    for (var index = span.x; index < span.y; index++) {
         let entry = candidates_get(slot * p.capacity + index);
         if (len < p.k || is_worse(lists_get(heap), entry)) && entry.x != source {
-            if !query_holds(slot, entry.x) {
+            if is_allowed(entry.x) && !query_holds(slot, entry.x) {
                 if len < p.k {
                     push(entry, len);
                     len++;
@@ -72,11 +78,13 @@ fn run(slot: u32) {
             }
         }
     }
-    counts_set(slot, 0u);
     lengths_set(slot, len);
+#if has.counts
+    counts_set(slot, 0u);
     if len == p.k {
         bars_set(slot, bitcast<f32>(lists_get(heap).y));
     }
+#endif
 #else
     for (var len = lengths_get(slot); len > 1u; len--) {
         let last = lists_get(heap + len - 1u);

@@ -50,10 +50,10 @@ pub use {
     models::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe, Settings},
     nn::Loss,
     ops::Precision,
-    rank::{Embeddings, Evaluation, Group, Heuristic, Metrics, Roles, Scorer},
+    rank::{Embeddings, Evaluation, Group, Heuristic, Metrics, Reranker, Roles, Scorer},
     run::{
-        ComparisonRow, Contender, Dataset, Recommendation, Record, Run, RunFolder, Trial, compare,
-        memory_needed, train,
+        Baselines, ComparisonRow, Contender, Dataset, Ranking, Recommendation, Record, Run,
+        RunFolder, Trial, compare, memory_needed, train,
     },
     train::Epoch,
 };

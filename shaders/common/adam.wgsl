@@ -16,6 +16,6 @@ fn adam(row: u32, quad: u32) {
     first_set(row, quad, first);
     second_set(row, quad, second);
     let spread = sqrt(second / correction(LOG_SECOND_DECAY, steps)) + 1e-8;
-    let rate = p.rate / correction(LOG_FIRST_DECAY, steps);
+    let rate = p.rate * (1.0 - p.decay * (steps - 1.0)) / correction(LOG_FIRST_DECAY, steps);
     value_set(row, quad, value_get(row, quad) - rate * first / spread);
 }

@@ -24,3 +24,12 @@ fn query_holds(slot: u32, node: u32) -> bool {
     }
     return found;
 }
+
+// Whether the node may be offered at all. `allowed` has a bit for each node.
+fn is_allowed(node: u32) -> bool {
+#if has.allowed
+    return ((allowed_get(node / 32u) >> (node % 32u)) & 1u) == 1u;
+#else
+    return true;
+#endif
+}

@@ -60,6 +60,18 @@ fn {{ name }}_add({{ place }}, value: u32) -> u32 {
 fn {{ name }}_swap({{ place }}, value: u32) -> u32 {
     return atomicExchange(&{{ slot }}, value);
 }
+
+fn {{ name }}_load({{ place }}) -> u32 {
+    return atomicLoad(&{{ slot }});
+}
+
+fn {{ name }}_store({{ place }}, value: u32) {
+    atomicStore(&{{ slot }}, value);
+}
+
+fn {{ name }}_claim({{ place }}, value: u32) -> bool {
+    return atomicCompareExchangeWeak(&{{ slot }}, 0u, value).exchanged;
+}
 #else
 fn {{ name }}_get({{ place }}) -> {{ type }} {
     return {{ "unpack_" ~ type if type in packed else "" }}({{ slot }});

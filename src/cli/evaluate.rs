@@ -21,6 +21,9 @@ pub struct Evaluate {
     /// List lengths to measure, besides 20, 50 and 100
     #[arg(short, value_delimiter = ',')]
     k: Vec<NonZeroUsize>,
+    /// Rank by the embeddings alone
+    #[arg(long)]
+    no_rerank: bool,
     #[command(flatten)]
     input: Input,
     #[command(flatten)]
@@ -32,7 +35,11 @@ impl Evaluate {
         let run = Run::load(&self.run)?;
         let held_out = self.input.read_held_out(&self.test, &run.ids, &run.graph)?;
         let cuts: Vec<_> = self.k.iter().map(|k| k.get()).chain(DEFAULT_CUTS).collect();
-        let evaluation = run.evaluate(&self.device.open(false)?, &held_out, &cuts)?;
+        let evaluation = run.ranking().rerank(!self.no_rerank).evaluate(
+            &self.device.open(false)?,
+            &held_out,
+            &cuts,
+        )?;
         let mut overall = vec![["k", "recall", "ndcg"].map(String::from).to_vec()];
         let mut groups = vec![["group", "sources", "edges"].map(String::from).to_vec()];
         for (cut, recall, ndcg) in evaluation.overall.rows() {

@@ -111,13 +111,9 @@ pub struct Splits {
 
 impl Splits {
     pub fn read(&self, seed: u32) -> Result<Dataset> {
-        let paths = [Some(&self.edges), self.valid.as_ref(), self.test.as_ref()];
-        if paths.into_iter().flatten().filter(|path| path.as_os_str() == "-").count() > 1 {
-            return Err(xgcn_gpu::Error::Usage(
-                "only one file can come from standard input".into(),
-            )
-            .into());
-        }
+        one_standard_input(
+            [Some(&self.edges), self.valid.as_ref(), self.test.as_ref()].into_iter().flatten(),
+        )?;
         let EdgeList { ids, graph, .. } = self.input.read_graph(&self.edges)?;
         let read = |path: &Option<PathBuf>, known: &Graph| {
             path.as_ref().map(|path| self.input.read_held_out(path, &ids, known)).transpose()
@@ -132,6 +128,13 @@ impl Splits {
             describe_hold_out(&data, self.test.is_none());
         }
         Ok(data)
+    }
+}
+
+pub fn one_standard_input<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> xgcn_gpu::Result<()> {
+    match paths.filter(|path| path.as_os_str() == "-").count() {
+        0 | 1 => Ok(()),
+        _ => Err(xgcn_gpu::Error::Usage("only one file can come from standard input".into())),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use clap::{Arg, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
 use xgcn_gpu::{Error, ModelKind, Preset, Recipe, Settings};
 
 const HEADING: &str = "Settings (the model and preset give the defaults; those shown are xGCN's)";
@@ -47,7 +47,11 @@ impl FromArgMatches for RecipeFlags {
             let text: &String = matches.get_one(&key)?;
             Some((key, value(text)))
         });
-        Ok(Self { config: matches.get_one("config").cloned(), flags: given.collect() })
+        let no_rerank = matches.get_flag("no-rerank").then(|| ("rerank".to_owned(), false.into()));
+        Ok(Self {
+            config: matches.get_one("config").cloned(),
+            flags: given.chain(no_rerank).collect(),
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
@@ -79,7 +83,13 @@ impl Args for RecipeFlags {
             .value_parser(value_parser!(PathBuf))
             .help_heading(HEADING)
             .help("A file of settings, named as these flags are. Flags win over it");
-        command.arg(config).args(flags)
+        let no_rerank = Arg::new("no-rerank")
+            .long("no-rerank")
+            .action(ArgAction::SetTrue)
+            .conflicts_with("rerank")
+            .help_heading(HEADING)
+            .help("Train no second stage, and rank by the embeddings alone");
+        command.args([config, no_rerank]).args(flags)
     }
 
     fn augment_args_for_update(command: Command) -> Command {

@@ -10,7 +10,7 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::{Args, ValueEnum};
 use xgcn_gpu::gpu::Program;
-use xgcn_gpu::rank::{DEFAULT_CUTS, EmbeddingRanker, Evaluator, MakeRanker, Ranker, Request};
+use xgcn_gpu::rank::{DEFAULT_CUTS, DeviceScorer, EmbeddingRanker, Evaluator, Ranker, Request};
 use xgcn_gpu::tune::workloads;
 use xgcn_gpu::{EdgeList, HeldOut, Roles};
 
@@ -88,8 +88,7 @@ impl Time {
                 let held_out = HeldOut::from_pairs(
                     &sources.iter().map(|&source| [source, source / 2]).collect::<Vec<_>>(),
                 );
-                let ranker: MakeRanker =
-                    &|request| Ok(Box::new(EmbeddingRanker::new(&gpu, &tables, request)?));
+                let ranker = DeviceScorer::Embeddings(&tables, None);
                 let evaluator =
                     Evaluator::new(&gpu, ranker, &graph, &[&held_out], &DEFAULT_CUTS, 0)?;
                 serve_call(|| evaluator.measure().map(drop))

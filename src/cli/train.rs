@@ -7,7 +7,7 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use clap::Args;
 use serde_json::{Value, json};
-use xgcn_gpu::{Dataset, Gpu, KernelTime, Recipe, Run, RunFolder};
+use xgcn_gpu::{Baselines, Dataset, Gpu, KernelTime, Recipe, Run, RunFolder};
 
 use super::options::{Device, Splits};
 use super::print::{Printer, notice, shell_path, shell_word, table};
@@ -89,6 +89,7 @@ pub fn summary(gpu: &Gpu, run: &Run, started: Instant) -> (Value, String) {
         "peak_gpu_bytes": gpu.peak_bytes(),
         "valid": record.valid,
         "test": record.test,
+        "baselines": record.baselines,
     });
     let mut text = match epochs {
         0 => format!("this model learns nothing; done in {seconds:.1} s\n"),
@@ -99,7 +100,33 @@ pub fn summary(gpu: &Gpu, run: &Run, started: Instant) -> (Value, String) {
     for (name, metrics) in [("valid", &record.valid), ("test ", &record.test)] {
         text.extend(metrics.as_ref().map(|metrics| format!("{name}  {metrics}\n")));
     }
+    if let Some(baselines) = &record.baselines {
+        let part = if record.test.is_some() { "test" } else { "validation" };
+        text += &format!("\n{}", baseline_table(baselines, part));
+    }
     (fields, text)
+}
+
+fn baseline_table(baselines: &Baselines, part: &str) -> String {
+    let Baselines { sources, model, embeddings, pagerank, popularity, .. } = baselines;
+    let mut rows = vec![vec![
+        format!("on {sources} {part} sources"),
+        "recall@20".into(),
+        "recall@100".into(),
+        "ndcg@100".into(),
+    ]];
+    for (name, metrics) in [
+        ("this model", Some(model)),
+        ("its embeddings alone", embeddings.as_ref()),
+        ("personalised PageRank", Some(pagerank)),
+        ("popularity", Some(popularity)),
+    ] {
+        let Some(metrics) = metrics else { continue };
+        let figures =
+            rows[0][1..].iter().map(|key| format!("{:.4}", metrics.get(key).unwrap_or(0.0)));
+        rows.push([name.to_owned()].into_iter().chain(figures).collect());
+    }
+    table(&rows, 1)
 }
 
 fn profile_table(kernels: &[KernelTime]) -> String {

@@ -14,6 +14,8 @@ pub struct AdapterInfo {
     pub kind: &'static str,
     pub driver: String,
     pub max_binding_bytes: u64,
+    /// The most storage buffers that one kernel can use.
+    pub max_bindings: usize,
     pub max_workgroup_bytes: u32,
     pub features: Vec<&'static str>,
 }
@@ -116,6 +118,7 @@ fn describe(adapter: &wgpu::Adapter) -> AdapterInfo {
         kind: preference(info.device_type).1,
         driver: format!("{} {}", info.driver, info.driver_info).trim().to_owned(),
         max_binding_bytes: limits.max_storage_buffer_binding_size.min(limits.max_buffer_size),
+        max_bindings: limits.max_storage_buffers_per_shader_stage as usize,
         max_workgroup_bytes: limits.max_compute_workgroup_storage_size,
         features: (optional.into_iter())
             .filter(|(feature, _)| adapter.features().contains(*feature))

@@ -131,3 +131,15 @@ impl<T: Element> Array<T> {
         Ok(data)
     }
 }
+
+impl Array<[u32; 2]> {
+    /// The same memory, a word at a time.
+    pub fn words(&self) -> Array<u32> {
+        Array {
+            buffer: self.buffer.clone(),
+            start: 2 * self.start,
+            len: 2 * self.len,
+            element: PhantomData,
+        }
+    }
+}

@@ -110,7 +110,7 @@ impl Gpu {
         Ok(Self::assemble(Some(backend), profiler, traits))
     }
 
-    /// A handle with no device behind it, with the limits of `like` or else WebGPU's base ones.
+    /// A handle with no device behind it, with the limits of `like` or else those of a modest one.
     /// Building a job on it allocates and runs nothing, and leaves the job's memory need in
     /// [`peak_bytes`](Self::peak_bytes).
     pub fn planner(like: Option<&Gpu>) -> Self {
@@ -123,6 +123,7 @@ impl Gpu {
             kind: "other",
             driver: String::new(),
             max_binding_bytes: BASE_BINDING_BYTES as u64,
+            max_bindings: 32,
             max_workgroup_bytes: 16 << 10,
             features: Vec::new(),
         };

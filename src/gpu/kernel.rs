@@ -101,7 +101,8 @@ impl Kernel {
         self.bind(name, operand.view(), true)
     }
 
-    /// `NAME_add(index, value)` and `NAME_swap(index, value)`, which return the old value.
+    /// `NAME_add` and `NAME_swap`, which return the old value; `NAME_load` and `NAME_store`; and
+    /// `NAME_claim`, which may replace a zero and returns whether it did.
     pub fn atomic(self, name: &'static str, array: &Array<u32>) -> Self {
         self.bind(name, View { element: "atomic<u32>", ..array.view() }, true)
     }

@@ -31,6 +31,12 @@ impl Table {
         table
     }
 
+    /// A table of the same shape, cut at the same rows.
+    pub fn zeros_like(&self, gpu: &Gpu) -> Self {
+        let chunks = self.chunks.iter().map(|chunk| Matrix::zeros(gpu, chunk.rows(), chunk.cols()));
+        Self { chunks: chunks.collect(), chunk_rows: self.chunk_rows }
+    }
+
     /// Tables of one width are all cut at the same rows.
     pub fn rows_per_chunk(gpu: &Gpu, cols: usize) -> usize {
         (gpu.chunk_bytes() / (4 * padded(cols))).max(1)

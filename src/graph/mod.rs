@@ -5,9 +5,11 @@ mod generate;
 mod held_out;
 mod ids;
 mod links;
+mod node_set;
 mod numbering;
 mod pagerank;
 mod per_thread;
+mod shared;
 mod split;
 
 pub use csr::Csr;
@@ -15,9 +17,11 @@ pub use generate::{SyntheticGraph, readable_name};
 pub use held_out::{HeldOut, HeldOutNotes};
 pub use ids::{Ids, Side};
 pub use links::{Graph, Kind};
+pub use node_set::NodeSet;
 pub use numbering::{Key, Numbered, RawEdges};
 pub use pagerank::{PageRank, Push};
 pub use per_thread::PerThread;
+pub use shared::{Shared, SharedNeighbours};
 pub use split::{Split, default_hold_out, split};
 
 /// Node numbers are `u32`, and the upper half stands for held-out targets outside the graph.

@@ -5,12 +5,12 @@ use crate::gpu::{Gpu, Table};
 use crate::graph::{Csr, Graph};
 use crate::ops::SparseMatrix;
 
-/// `D_row^-1/2 A D_col^-1/2` for the links of `rows`, whose transpose is `columns`.
-pub fn normalised(gpu: &Gpu, rows: &Csr, columns: &Csr, width: usize) -> SparseMatrix {
-    let scales = |csr: &Csr| -> Vec<f32> {
-        csr.degrees().map(|degree| (degree.max(1) as f32).sqrt().recip()).collect()
+/// `D_row^(power - 1) A D_col^-power` for the links of `rows`, whose transpose is `columns`.
+pub fn normalised(gpu: &Gpu, rows: &Csr, columns: &Csr, power: f64, width: usize) -> SparseMatrix {
+    let scales = |csr: &Csr, power: f64| -> Vec<f32> {
+        csr.degrees().map(|degree| (degree.max(1) as f32).powf(-power as f32)).collect()
     };
-    let (row_scales, column_scales) = (scales(rows), scales(columns));
+    let (row_scales, column_scales) = (scales(rows, 1.0 - power), scales(columns, power));
     SparseMatrix::upload(gpu, rows, columns.rows(), width, |row, at| {
         row_scales[row] * column_scales[rows.columns()[at] as usize]
     })

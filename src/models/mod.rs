@@ -4,17 +4,18 @@ pub mod adjacency;
 mod lightgcn;
 mod pprgo;
 mod presets;
+mod propagation;
 mod recipe;
 mod refresh;
 mod xgcn;
 
 pub use recipe::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe, Settings};
 
-pub use xgcn::propagation;
+pub use propagation::Propagator;
 
 use crate::Result;
-use crate::gpu::{Array, Gpu, Program};
-use crate::graph::Graph;
+use crate::gpu::{Array, Gpu, Program, Table};
+use crate::graph::{Graph, Kind};
 use crate::nn::{Parameter, Tape, Var};
 use crate::ops;
 use crate::rank::{DeviceEmbeddings, Roles};
@@ -23,6 +24,11 @@ use crate::rank::{DeviceEmbeddings, Roles};
 pub trait Model {
     /// Runs once, before the first step.
     fn start(&self) -> Result<()>;
+
+    /// Runs in place of [`start`](Self::start), with trained weights and the best vectors in place.
+    fn continue_from_best(&self) -> Result<()> {
+        Ok(())
+    }
 
     /// The forward pass: the nodes' vectors as sources and as targets.
     fn encode(&self, tape: &mut Tape, nodes: &Array<u32>) -> Roles<Var>;
@@ -35,25 +41,31 @@ pub trait Model {
 
 /// The tables that training writes a model's vectors to.
 pub struct Outputs {
-    /// After the latest epoch. A model may use it as scratch space between epochs.
+    /// After the latest epoch, or the running mean over epochs.
     pub latest: DeviceEmbeddings,
+    /// Beside a running mean: the mean of each node's one or two vectors in the latest epoch alone.
+    pub unaveraged: Option<Table>,
     /// After the epoch that validated best.
     pub best: DeviceEmbeddings,
 }
 
-impl Outputs {
-    fn new(gpu: &Gpu, graph: &Graph, dim: usize, two_roles: bool) -> Self {
-        let tables = || DeviceEmbeddings::zeros(gpu, graph.nodes(), dim, two_roles);
-        Self { latest: tables(), best: tables() }
-    }
-}
-
-/// `None` for a model that learns nothing.
-pub fn build(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Option<(Box<dyn Model>, Outputs)> {
-    let outputs = |two_roles: bool| Outputs::new(gpu, graph, recipe.dim, two_roles);
+/// `None` for a model that learns nothing. `best` is there if the model has been trained before.
+pub fn build(
+    gpu: &Gpu,
+    graph: &Graph,
+    recipe: &Recipe,
+    best: Option<DeviceEmbeddings>,
+) -> Option<(Box<dyn Model>, Outputs)> {
+    let outputs = |two_roles: bool| {
+        let tables = || DeviceEmbeddings::zeros(gpu, graph.nodes(), recipe.dim, two_roles);
+        let unaveraged =
+            (recipe.averaging > 0.0).then(|| Table::zeros(gpu, graph.nodes(), recipe.dim));
+        Outputs { latest: tables(), unaveraged, best: best.unwrap_or_else(tables) }
+    };
     Some(match recipe.model {
         ModelKind::Xgcn => {
-            let outputs = outputs(recipe.roles && graph.is_directed());
+            // A node of a bipartite graph has only one role.
+            let outputs = outputs(recipe.roles && graph.kind() == Kind::Directed);
             (Box::new(xgcn::Xgcn::new(gpu, graph, recipe, &outputs)), outputs)
         }
         ModelKind::Lightgcn => {

@@ -107,6 +107,14 @@ recipe! {
     epochs: usize where 1..=1_000_000,
     /// Stop after this many epochs without a better validation recall
     patience: usize where 1..=1_000_000,
+    /// Epochs at the end on all known links, the validation links too
+    final_epochs: usize where 0..=1_000_000,
+    /// Train a second stage that orders candidates by the graph around them: true or false
+    rerank: bool,
+    /// Most links that the second stage learns from; never more than a tenth of all
+    rerank_links: usize where 1..=1 << 20,
+    /// Held-out sources on which popularity and PageRank are measured beside the model
+    baseline_sources: usize,
     /// Edges in a step
     batch: usize where 1..=1 << 20,
     /// Share of the edges that an epoch draws
@@ -120,8 +128,8 @@ recipe! {
     /// Negatives that a batch shares, for the softmax loss
     negatives: usize where 1..=1 << 15,
     /// What the network's products read: f32, or f16 for matrix units
-precision: Precision,
-/// Width of the network's hidden layers
+    precision: Precision,
+    /// Width of the network's hidden layers
     hidden: usize where 1..=4096,
     /// Hidden layers of the network
     hidden_layers: usize where 0..=16,
@@ -131,12 +139,20 @@ precision: Precision,
     skip: bool,
     /// Give the network each node's log degrees: true or false
     degree_inputs: bool,
+    /// With one vector a node, give the network the table propagated once more: true or false
+    second_hop: bool,
+    /// Above 0, a score is a cosine divided by this, plus a bias. At 0, vectors are scaled by a sigmoid
+    temperature: f64 where 0.0..=1000.0,
+    /// Share of the earlier epochs in a running mean of the vectors
+    averaging: f64 where 0.0..=0.999,
     /// On a directed graph, learn a source and a target vector per node: true or false
     roles: bool,
     /// Normalise rows and whiten the table at each propagation: true or false
     whiten: bool,
     /// Share of a node's own row in a propagation
     self_weight: f64 where 0.0..=100.0,
+    /// A neighbour's weight falls with this power of its degree; 0.5 is symmetric
+    degree_power: f64 where 0.0..=1.0,
     /// Extra propagations of the random table before training
     smoothing: usize where 0..=1000,
     /// Epochs between warm-up refreshes (the paper's T)

@@ -4,13 +4,17 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::refresh::{Refresh, RefreshRule};
-use super::{Model, Outputs, PropagationMatrix, Recipe, adjacency};
+use super::{Model, Outputs, Propagator, Recipe, adjacency};
 use crate::Result;
 use crate::gpu::{Array, Gpu, Program, Table, padded};
 use crate::graph::Graph;
 use crate::nn::{Mlp, MlpShape, Tape, Var};
-use crate::ops::{self, Activation};
-use crate::rank::{DeviceEmbeddings, Roles};
+use crate::ops::{self, Activation, Cosine, SparseMatrix};
+use crate::rank::Roles;
+
+/// Without a share of its own row, noise would swap between the sides of a bipartite graph, and
+/// never mix.
+const SMOOTHING_SELF_WEIGHT: f64 = 0.5;
 
 pub struct Xgcn {
     /// The propagated table comes first.
@@ -19,6 +23,7 @@ pub struct Xgcn {
     scaling: Mlp,
     two_roles: bool,
     skip: bool,
+    cosine: Option<Cosine>,
     rule: RefreshRule,
     start: Program,
     refresh_from_latest: Program,
@@ -28,35 +33,52 @@ pub struct Xgcn {
 impl Xgcn {
     pub fn new(gpu: &Gpu, graph: &Graph, recipe: &Recipe, outputs: &Outputs) -> Self {
         let table = Table::zeros(gpu, graph.nodes(), recipe.dim);
-        let propagate = propagation(gpu, graph, recipe, &table, outputs.latest.source());
+        // Whatever a refresh reads is free once it has been read.
+        let scratch = outputs.unaveraged.as_ref().unwrap_or(outputs.latest.source());
+        let propagator = Propagator::new(gpu, graph, recipe, &table, scratch);
         let two_roles = outputs.latest.has_two();
 
         let mut inputs = vec![table.clone()];
-        let mut prepare_inputs = propagate.clone();
+        let mut prepare_inputs = propagator.program(recipe.self_weight);
+        let mut add_hop = |matrix: &SparseMatrix| {
+            let hop = Table::zeros(gpu, graph.nodes(), recipe.dim);
+            ops::spmm(&mut prepare_inputs, matrix, &table, None, &hop);
+            inputs.push(hop);
+        };
         if two_roles {
             let (outward, inward) = (graph.outward(), graph.inward());
             for (rows, columns) in [(outward, inward), (inward, outward)] {
-                let matrix = adjacency::normalised(gpu, rows, columns, recipe.dim);
-                let side = Table::zeros(gpu, graph.nodes(), recipe.dim);
-                ops::spmm(&mut prepare_inputs, &matrix, &table, None, &side);
-                inputs.push(side);
+                add_hop(&adjacency::normalised(
+                    gpu,
+                    rows,
+                    columns,
+                    recipe.degree_power,
+                    recipe.dim,
+                ));
             }
+        } else if recipe.second_hop {
+            add_hop(&propagator.matrix);
         }
         inputs.extend(recipe.degree_inputs.then(|| adjacency::log_degrees(gpu, graph)));
 
+        let smooth = propagator.program(recipe.self_weight.max(SMOOTHING_SELF_WEIGHT));
         let start = Program::of(gpu, |program| {
             ops::noise(program, recipe.seed, 1.0, &table);
-            (0..recipe.smoothing).for_each(|_| program.append(&propagate));
+            (0..recipe.smoothing).for_each(|_| program.append(&smooth));
             program.append(&prepare_inputs);
         });
-        let refresh_from = |vectors: &DeviceEmbeddings| {
+        let refresh_from = |tables: Vec<&Table>| {
             Program::of(gpu, |program| {
-                let share = if two_roles { 0.5 } else { 1.0 };
-                let mean: Vec<_> = vectors.iter().map(|role| (share, role)).collect();
+                let mean: Vec<_> =
+                    tables.iter().map(|&role| (1.0 / tables.len() as f32, role)).collect();
                 ops::combine_tables(program, &mean, &table);
                 program.append(&prepare_inputs);
             })
         };
+        let latest = outputs
+            .unaveraged
+            .as_ref()
+            .map_or_else(|| outputs.latest.iter().collect(), |own| vec![own]);
 
         let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed.into());
         let heads = if two_roles { 2 } else { 1 };
@@ -75,49 +97,23 @@ impl Xgcn {
             inputs,
             two_roles,
             skip: recipe.skip,
+            cosine: (recipe.temperature > 0.0)
+                .then_some(Cosine { dim: recipe.dim, temperature: recipe.temperature as f32 }),
             rule: RefreshRule::new(recipe),
             start,
-            refresh_from_latest: refresh_from(&outputs.latest),
-            refresh_from_best: refresh_from(&outputs.best),
+            refresh_from_latest: refresh_from(latest),
+            refresh_from_best: refresh_from(outputs.best.iter().collect()),
         }
     }
-}
-
-/// Replaces `table` by its propagation over the graph with directions dropped.
-pub fn propagation(
-    gpu: &Gpu,
-    graph: &Graph,
-    recipe: &Recipe,
-    table: &Table,
-    scratch: &Table,
-) -> Program {
-    let matrix = match recipe.propagation {
-        PropagationMatrix::Pagerank => adjacency::pagerank(gpu, graph, recipe),
-        _ => adjacency::normalised(gpu, graph.both_ways(), graph.both_ways(), recipe.dim),
-    };
-    let own_share = (recipe.self_weight > 0.0).then_some((recipe.self_weight as f32, table));
-    Program::of(gpu, |program| {
-        if recipe.whiten {
-            ops::normalise(program, table, table);
-        }
-        let mut input = table.clone();
-        if recipe.propagation == PropagationMatrix::SecondOrder {
-            input = Table::zeros(gpu, table.rows(), table.cols());
-            ops::spmm(program, &matrix, table, None, &input);
-        }
-        ops::spmm(program, &matrix, &input, own_share, scratch);
-        if recipe.whiten {
-            ops::normalise(program, scratch, scratch);
-            ops::whiten(program, scratch, table);
-        } else {
-            ops::copy_table(program, scratch, table);
-        }
-    })
 }
 
 impl Model for Xgcn {
     fn start(&self) -> Result<()> {
         self.start.run()
+    }
+
+    fn continue_from_best(&self) -> Result<()> {
+        self.refresh_from_best.run()
     }
 
     fn encode(&self, tape: &mut Tape, nodes: &Array<u32>) -> Roles<Var> {
@@ -126,7 +122,7 @@ impl Model for Xgcn {
         let refined = tape.mlp(&self.network, &features);
         let logits = tape.mlp(&self.scaling, &features);
         let skip = self.skip.then(|| features.value.slice_cols(0..dim));
-        let out = tape.gate(&refined, skip.as_ref(), &logits);
+        let out = tape.gate(&refined, skip.as_ref(), &logits, self.cosine);
         let head = |index: usize| out.slice_cols(index * padded(dim)..index * padded(dim) + dim);
         Roles::new(head(0), self.two_roles.then(|| head(1)))
     }

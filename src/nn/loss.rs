@@ -25,6 +25,15 @@ impl Tape {
         });
     }
 
+    /// Adds the mean cross-entropy of lists of `length` logits, whose first is the right one.
+    pub fn list_loss(&mut self, logits: &Var, length: usize) {
+        let (logits, terms) = (logits.clone(), self.loss_terms(logits.value.rows() / length));
+        self.push_rule(move |backward| {
+            let d_logits = backward.share_for(&logits);
+            ops::list_loss(&mut backward.program, &logits.value, &d_logits, &terms);
+        });
+    }
+
     /// Adds the batch's mean ranking loss.
     pub fn loss(&mut self, loss: Loss, source: &Var, positive: &Var, negative: &Var) {
         let (vars, terms) =

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Parameter;
 use crate::gpu::{Array, Gpu, Matrix, Program, Table};
-use crate::ops::{self, Clock, Touched};
+use crate::ops::{self, Clock, Rate, Touched};
 
 /// A value in a forward pass. It has a gradient if it depends on a parameter during training.
 #[derive(Clone)]
@@ -87,7 +87,7 @@ impl Tape {
     }
 
     /// Both passes, an Adam step on every parameter, and a tick of the clock.
-    pub fn into_step(self, rate: f32, clock: &Clock) -> Program {
+    pub fn into_step(self, rate: Rate, clock: &Clock) -> Program {
         let (parameters, losses) = (self.parameters.clone(), self.losses.clone());
         let Backward { mut program, sparse, .. } = self.differentiate();
         for parameter in parameters {

@@ -17,6 +17,23 @@ impl Clock {
     }
 }
 
+/// A learning rate that loses the share `decay` of its first value with each step.
+#[derive(Clone, Copy)]
+pub struct Rate {
+    first: f32,
+    decay: f32,
+}
+
+impl Rate {
+    pub fn constant(rate: f32) -> Self {
+        Self { first: rate, decay: 0.0 }
+    }
+
+    pub fn falling_to_zero(first: f32, steps: usize) -> Self {
+        Self { first, decay: 1.0 / steps as f32 }
+    }
+}
+
 /// Weights with their gradient and Adam's two moments. Clones share the memory.
 #[derive(Clone)]
 pub struct AdamState {
@@ -38,7 +55,7 @@ pub fn adam(
     program: &mut Program,
     state: &AdamState,
     touched: Option<&Touched>,
-    rate: f32,
+    rate: Rate,
     clock: &Clock,
 ) {
     for (index, (first_row, value)) in state.value.pieces(0..state.value.rows()).enumerate() {
@@ -47,7 +64,7 @@ pub fn adam(
             None => each_quad("adam", &value),
         };
         program.push(
-            (kernel.real("rate", rate).input("step", &clock.step))
+            (kernel.real("rate", rate.first).real("decay", rate.decay).input("step", &clock.step))
                 .input("gradient", &state.gradient.chunks()[index])
                 .output("first", &state.first.chunks()[index])
                 .output("second", &state.second.chunks()[index])

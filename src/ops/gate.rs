@@ -13,7 +13,7 @@ pub struct Gate<'a> {
 }
 
 impl Gate<'_> {
-    fn head_quads(&self) -> usize {
+    pub(super) fn head_quads(&self) -> usize {
         let heads = self.logits.cols();
         assert!(heads <= 4 && self.x.quads().is_multiple_of(heads));
         assert!(self.x.shape() == self.out.shape() && self.logits.rows() == self.x.rows());

@@ -1,7 +1,7 @@
 //! The per-source lists that ranking reads and writes.
 
 use crate::Result;
-use crate::gpu::{Array, Gpu};
+use crate::gpu::{Array, Gpu, Kernel};
 use crate::graph::NodeScores;
 
 /// A batch of source nodes, each with a sorted list of nodes. `shaders/common/lists.wgsl` reads it.
@@ -9,12 +9,14 @@ use crate::graph::NodeScores;
 pub struct Query {
     pub words: Array<u32>,
     pub(super) slots: usize,
+    /// A bit for each node of the graph. No source is offered a node whose bit is clear.
+    pub allowed: Option<Array<u32>>,
 }
 
 impl Query {
     /// An empty query with room for `slots` sources and `links` listed nodes in all.
     pub fn with_capacity(gpu: &Gpu, slots: usize, links: usize) -> Self {
-        Self { words: Array::zeros(gpu, 2 * slots + 1 + links), slots }
+        Self { words: Array::zeros(gpu, 2 * slots + 1 + links), slots, allowed: None }
     }
 
     pub fn upload(gpu: &Gpu, slots: usize, lists: &[(u32, &[u32])]) -> Self {
@@ -35,6 +37,13 @@ impl Query {
             words[self.slots + slot + 1] = (words.len() - header) as u32;
         }
         self.words.write(&words);
+    }
+
+    pub(super) fn bind(&self, kernel: Kernel) -> Kernel {
+        kernel
+            .number("sources", self.slots)
+            .input("query", &self.words)
+            .optional("allowed", self.allowed.as_ref())
     }
 
     pub fn sources(&self) -> Array<u32> {

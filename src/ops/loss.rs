@@ -41,6 +41,23 @@ pub fn shared_softmax(
     Matmul::at_b(&logits, values.source).record(program, gradients.negative);
 }
 
+/// Softmax cross-entropy within lists of logits, one list for each of `losses`, whose first row is
+/// the right one. `losses` sums to the mean.
+pub fn list_loss(program: &mut Program, logits: &Matrix, d_logits: &Matrix, losses: &Array<f32>) {
+    assert!(
+        logits.shape() == d_logits.shape()
+            && logits.cols() == 1
+            && logits.rows().is_multiple_of(losses.len())
+    );
+    program.push(
+        (Kernel::each("list_loss", losses.len()).size("LENGTH", logits.rows() / losses.len()))
+            .real("weight", 1.0 / losses.len() as f32)
+            .input("logits", logits)
+            .output("d_logits", d_logits)
+            .output("losses", losses),
+    );
+}
+
 /// The L2 penalty `weight / 2 * |x|^2`, with a term for each row.
 pub fn penalty(program: &mut Program, x: &Matrix, weight: f32, d_x: &Matrix, losses: &Array<f32>) {
     assert!(x.shape() == d_x.shape() && losses.len() == x.rows());

@@ -21,11 +21,11 @@ pub(super) fn each_row(gpu: &Gpu, shader: &'static str, rows: usize, quads: usiz
         .size("QUADS", quads)
 }
 
-/// Scales each row to length one. `out` may be `x`.
-pub fn normalise(program: &mut Program, x: &Table, out: &Table) {
+/// Scales the first `cols` columns of each row to length one, and clears the rest. `out` may be `x`.
+pub fn normalise(program: &mut Program, x: &Table, cols: usize, out: &Table) {
     for (x, out) in x.chunks().iter().zip(out.chunks()) {
         assert_eq!(x.shape(), out.shape());
         let kernel = each_row(program.gpu(), "normalise", x.rows(), x.quads());
-        program.push(kernel.input("x", x).output("out", out));
+        program.push(kernel.number("cols", cols).input("x", x).output("out", out));
     }
 }

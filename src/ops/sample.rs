@@ -66,6 +66,27 @@ impl EdgeSampler {
     }
 }
 
+/// Fills `rows` with lists of `length` row numbers from a table of `groups` groups of `group_rows`.
+/// A list is the first row of a random group, and then a random run of its other rows.
+pub fn sample_lists(
+    program: &mut Program,
+    (groups, group_rows): (usize, usize),
+    length: usize,
+    seed: u32,
+    clock: &Clock,
+    rows: &Array<u32>,
+) {
+    assert!(groups > 0 && (2..=group_rows).contains(&length));
+    program.push(
+        (Kernel::each("sample_lists", rows.len()).size("LENGTH", length))
+            .number("seed", seed as usize)
+            .number("groups_held", groups)
+            .number("group_rows", group_rows)
+            .input("step", &clock.step)
+            .output("rows", rows),
+    );
+}
+
 /// Shares the 2^32 tickets among chunks by length. The total may be past 2^32.
 fn tickets(lengths: &[usize]) -> impl Iterator<Item = Range<usize>> {
     let total: usize = lengths.iter().sum();

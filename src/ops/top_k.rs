@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::product::Product;
 use super::{Query, RankedLists};
-use crate::gpu::{Array, Kernel, Kernels, Matrix, Program, Table};
+use crate::gpu::{Array, Gpu, Kernel, Kernels, Matrix, Program, Table};
 
 /// Bounds the loops that sort and measure a list.
 pub const MAX_K: usize = 4096;
@@ -30,26 +30,17 @@ impl TopK<'_> {
         let gpu = program.gpu().clone();
         let slots = self.query.slots;
         assert!(self.vectors.rows() == slots && lists.lengths.len() == slots && lists.k <= MAX_K);
-        // A whole segment can pass, so its length is also the room for candidates and the merge's
-        // longest loop, which has to stay inside Mesa 22's limit.
-        let longest = if gpu.info().lavapipe_version().is_some() { 1024 } else { 16_384 };
-        let capacity =
-            (CANDIDATE_BYTES / (8 * slots)).min(longest).min(self.candidates.len()).max(1);
+        // A whole segment can pass, so its length is also the room for candidates.
+        let capacity = (CANDIDATE_BYTES / (8 * slots))
+            .min(longest_merge(&gpu))
+            .min(self.candidates.len())
+            .max(1);
         let candidates = Array::<[u32; 2]>::zeros(&gpu, slots * capacity);
         let (counts, bars) = (Array::<u32>::zeros(&gpu, slots), Array::<f32>::zeros(&gpu, slots));
         let merge = |stage: &'static str| {
-            Kernel::each("top_k_merge", slots)
-                .constant("STAGE", stage)
-                .number("sources", slots)
-                .number("k", lists.k)
-                .number("capacity", capacity)
-                .number("seed", self.seed as usize)
-                .input("query", &self.query.words)
-                .input("candidates", &candidates)
+            merge(stage, self.query, &candidates, self.seed, lists)
                 .output("counts", &counts)
                 .output("bars", &bars)
-                .output("lengths", &lists.lengths)
-                .output("lists", &lists.entries)
         };
         program.push(merge("start"));
         let shortest = if gpu.kernels() == Kernels::Lavapipe { 256 } else { 512 };
@@ -77,4 +68,42 @@ impl TopK<'_> {
         }
         program.push(merge("sort"));
     }
+}
+
+/// Lists the best of each slot's equal share of `scored`, pairs of a node and its score.
+pub fn best_of(
+    program: &mut Program,
+    query: &Query,
+    scored: &Array<[u32; 2]>,
+    seed: u32,
+    lists: &RankedLists,
+) {
+    let (width, longest) = (scored.len() / query.slots, longest_merge(program.gpu()));
+    program.push(merge("start", query, scored, seed, lists));
+    for first in (0..width).step_by(longest) {
+        let kernel = merge("merge", query, scored, seed, lists);
+        program.push(kernel.number("first", first).number("end", width.min(first + longest)));
+    }
+    program.push(merge("sort", query, scored, seed, lists));
+}
+
+/// A merge's loop has to stay inside Mesa 22's limit.
+fn longest_merge(gpu: &Gpu) -> usize {
+    if gpu.info().lavapipe_version().is_some() { 1024 } else { 16_384 }
+}
+
+fn merge(
+    stage: &'static str,
+    query: &Query,
+    candidates: &Array<[u32; 2]>,
+    seed: u32,
+    lists: &RankedLists,
+) -> Kernel {
+    (query.bind(Kernel::each("top_k_merge", query.slots)).constant("STAGE", stage))
+        .number("k", lists.k)
+        .number("capacity", candidates.len() / query.slots)
+        .number("seed", seed as usize)
+        .input("candidates", candidates)
+        .output("lengths", &lists.lengths)
+        .output("lists", &lists.entries)
 }

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Evaluator, MakeRanker, Metrics};
+use super::{DeviceScorer, Evaluator, Metrics};
 use crate::Result;
 use crate::gpu::Gpu;
 use crate::graph::{Graph, HeldOut, Kind};
@@ -32,7 +32,7 @@ pub struct Group {
 impl Evaluation {
     pub(crate) fn measure(
         gpu: &Gpu,
-        make_ranker: MakeRanker,
+        scorer: DeviceScorer,
         known: &Graph,
         held_out: &HeldOut,
         cuts: &[usize],
@@ -42,7 +42,7 @@ impl Evaluation {
             (degree_deciles(known, held_out), reverse_link_groups(known, held_out));
         let groups = by_degree.iter().chain(&by_reverse_link).map(|(_, set)| set);
         let sets: Vec<_> = std::iter::once(held_out).chain(groups).collect();
-        let mut measured = Evaluator::new(gpu, make_ranker, known, &sets, cuts, seed)?.measure()?;
+        let mut measured = Evaluator::new(gpu, scorer, known, &sets, cuts, seed)?.measure()?;
         let overall = measured.remove(0);
         let mut measured = measured.into_iter();
         let [by_degree, by_reverse_link] = [by_degree, by_reverse_link].map(|groups| {

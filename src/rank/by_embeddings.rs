@@ -1,16 +1,17 @@
 //! Top-K lists by dot products, on the device.
 
 use super::{DeviceEmbeddings, Ranker, Request};
-use crate::gpu::{Gpu, Matrix, Program};
+use crate::gpu::{Array, Gpu, Matrix, Program};
 use crate::graph::NodeScores;
 use crate::ops::{self, Query, RankedLists, TopK};
 use crate::{Error, Result};
 
+/// Runs a program on one batch after another. A second stage goes on from its program and lists.
 pub struct EmbeddingRanker<'a> {
-    request: Request<'a>,
-    query: Query,
-    lists: RankedLists,
-    program: Program,
+    pub(crate) request: Request<'a>,
+    pub(super) query: Query,
+    pub(super) lists: RankedLists,
+    pub(super) program: Program,
 }
 
 impl<'a> EmbeddingRanker<'a> {
@@ -23,8 +24,9 @@ impl<'a> EmbeddingRanker<'a> {
                 "a source with {links} links is too large for this device"
             )));
         }
-        let (query, lists) =
+        let (mut query, lists) =
             (Query::with_capacity(gpu, slots, links), RankedLists::new(gpu, slots, request.k));
+        query.allowed = request.allowed.map(|allowed| Array::upload(gpu, allowed.bits()));
         let vectors = Matrix::zeros(gpu, slots, embeddings.source().cols());
         let program = Program::of(gpu, |program| {
             ops::gather(program, embeddings.source(), &query.sources(), &vectors);
@@ -34,6 +36,10 @@ impl<'a> EmbeddingRanker<'a> {
                 .record(program, &lists);
         });
         Ok(Self { request, query, lists, program })
+    }
+
+    pub(crate) fn load(&self, batch: &[u32]) {
+        self.query.write(&self.known_links(batch));
     }
 
     fn known_links(&self, batch: &[u32]) -> Vec<(u32, &'a [u32])> {
@@ -50,7 +56,7 @@ impl Ranker for EmbeddingRanker<'_> {
     }
 
     fn lists(&self, batch: &[u32]) -> Result<Vec<NodeScores>> {
-        self.query.write(&self.known_links(batch));
+        self.load(batch);
         self.program.run()?;
         let mut lists = self.lists.read()?;
         lists.truncate(batch.len());

@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::gpu::{Gpu, Table};
+use crate::graph::Pair;
 
 /// One thing for nodes as sources and as targets, or one for each role.
 #[derive(Clone, Debug, PartialEq)]
@@ -44,6 +45,12 @@ pub struct Embeddings {
 pub type DeviceEmbeddings = Roles<Table>;
 
 impl Embeddings {
+    pub fn score(&self, [source, target]: Pair) -> f32 {
+        let [source, target] = [(self.vectors.source(), source), (self.vectors.target(), target)]
+            .map(|(values, node)| &values[node as usize * self.dim..][..self.dim]);
+        source.iter().zip(target).map(|(a, b)| a * b).sum()
+    }
+
     pub fn upload(&self, gpu: &Gpu) -> DeviceEmbeddings {
         let upload = |values: &Vec<f32>| Table::upload(gpu, self.dim, values);
         Roles::new(upload(&self.vectors.source), self.vectors.target.as_ref().map(upload))

@@ -1,13 +1,10 @@
 //! Whole-graph metrics, summed on the device.
 
-use super::{Metrics, Ranker, Request};
+use super::{DeviceScorer, Metrics, Request};
 use crate::gpu::{Array, Gpu, Matrix, Program};
 use crate::graph::{Graph, HeldOut};
 use crate::ops::{self, Query};
 use crate::{Error, Result};
-
-/// Makes the ranker for the sources that an evaluation needs.
-pub type MakeRanker<'m> = &'m dyn for<'a> Fn(Request<'a>) -> Result<Box<dyn Ranker + 'a>>;
 
 /// Measures one ranking against sets of held-out links. Everything is uploaded once, so measuring
 /// again after the ranker's tables change moves only the sums.
@@ -23,7 +20,7 @@ impl Evaluator {
     /// The sources of every later set have to be among those of the first.
     pub fn new(
         gpu: &Gpu,
-        make_ranker: MakeRanker,
+        scorer: DeviceScorer,
         known: &Graph,
         sets: &[&HeldOut],
         cuts: &[usize],
@@ -32,7 +29,7 @@ impl Evaluator {
         let sources = sets[0].sources();
         let longest =
             cuts.iter().max().ok_or_else(|| Error::Usage("no list length is given".into()))?;
-        let ranker = make_ranker(Request::new(gpu, known, sources, *longest, seed)?)?;
+        let ranker = scorer.ranker(gpu, Request::new(gpu, known, sources, *longest, seed)?)?;
         let device_cuts: Vec<_> = cuts.iter().map(|&cut| cut.min(known.nodes()) as u32).collect();
         let device_cuts = Array::upload(gpu, &device_cuts);
         let totals = Matrix::zeros(gpu, sets.len(), 4 * cuts.len());

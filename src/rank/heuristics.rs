@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ranker, Request};
 use crate::Result;
-use crate::graph::{Csr, NodeScores, PageRank, PerThread, Push};
+use crate::graph::{Csr, Graph, NodeScores, NodeSet, PageRank, Pair, PerThread, Push};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", tag = "name")]
@@ -33,9 +33,44 @@ struct HeuristicRanker<'a> {
 
 impl Heuristic {
     pub(super) fn ranker<'a>(self, request: Request<'a>) -> Box<dyn Ranker + 'a> {
-        let graph = request.known;
-        let shortlist: Shortlist = match self {
-            Self::Popularity => popularity(&request),
+        let shortlist = self.local_scores(request.known).unwrap_or_else(|| popularity(&request));
+        Box::new(HeuristicRanker { request, shortlist })
+    }
+
+    pub(crate) fn scores(self, graph: &Graph, pairs: &[Pair]) -> Vec<f32> {
+        let Some(local_scores) = self.local_scores(graph) else {
+            return pairs
+                .iter()
+                .map(|&[_, target]| graph.inward().degree(target as usize) as f32)
+                .collect();
+        };
+        let wanted = Csr::from_pairs(graph.nodes(), pairs);
+        let rows: Vec<_> = (0..graph.nodes())
+            .into_par_iter()
+            .map(|source| {
+                let (targets, mut scores) = (wanted.row(source), vec![0.0; wanted.degree(source)]);
+                for (node, score) in
+                    (!targets.is_empty()).then(|| local_scores(source as u32)).into_iter().flatten()
+                {
+                    targets
+                        .binary_search(&node)
+                        .into_iter()
+                        .for_each(|place| scores[place] = score);
+                }
+                scores
+            })
+            .collect();
+        let score = |&[source, target]: &Pair| {
+            rows[source as usize]
+                [wanted.row(source as usize).partition_point(|&other| other < target)]
+        };
+        pairs.iter().map(score).collect()
+    }
+
+    /// All scores above zero. `None` if they do not depend on the source.
+    fn local_scores(self, graph: &Graph) -> Option<Shortlist<'_>> {
+        Some(match self {
+            Self::Popularity => return None,
             Self::AdamicAdar => {
                 let (links, sums) =
                     (graph.both_ways(), PerThread::new(|| vec![0.0; graph.nodes()]));
@@ -46,15 +81,16 @@ impl Heuristic {
                     (graph.both_ways(), PerThread::new(|| Push::new(graph.nodes())));
                 Box::new(move |source| pushes.with(|push| pagerank.scores(links, source, push)))
             }
-        };
-        Box::new(HeuristicRanker { request, shortlist })
+        })
     }
 }
 
 fn popularity<'a>(request: &Request<'a>) -> Shortlist<'a> {
     let (graph, k) = (request.known, request.k);
-    let mut ranked: Vec<_> =
-        (0..).zip(graph.inward().degrees()).filter(|&(_, degree)| degree > 0).collect();
+    let mut ranked: Vec<_> = (0..)
+        .zip(graph.inward().degrees())
+        .filter(|&(node, degree)| degree > 0 && request.allows(node))
+        .collect();
     ranked.sort_unstable_by_key(|&(_, degree)| Reverse(degree));
     Box::new(move |source| {
         // Enough to fill the list even if the source and all its links are among them.
@@ -90,7 +126,7 @@ impl HeuristicRanker<'_> {
         let best_first = |a: &(u32, f32), b: &(u32, f32)| {
             b.1.total_cmp(&a.1).then_with(|| (hash(a.0), a.0).cmp(&(hash(b.0), b.0)))
         };
-        let is_target = |node: u32| node != source && known.targets().contains(&(node as usize));
+        let is_target = |node: u32| node != source && self.request.allows(node);
         let is_new = |node: u32| !known.outward().contains([source, node]);
 
         let mut list = (self.shortlist)(source);
@@ -107,10 +143,11 @@ impl HeuristicRanker<'_> {
             // The rest all score zero. A seeded prime stride visits them in a scattered order, at a
             // cost that does not grow with the graph.
             let listed: hashbrown::HashSet<_> = list.iter().map(|&(node, _)| node).collect();
-            let (targets, start) = (known.targets(), hash(source) >> 1);
-            let scattered = (0..targets.len() as u64).map(|step| {
-                (targets.start as u64 + (start + step * 2_654_435_761) % targets.len() as u64)
-                    as u32
+            let (allowed, start) = (self.request.allowed.map(NodeSet::members), hash(source) >> 1);
+            let count = allowed.map_or(known.targets().len(), <[u32]>::len) as u64;
+            let scattered = (0..count).map(|step| {
+                let place = ((start + step * 2_654_435_761) % count) as usize;
+                allowed.map_or((known.targets().start + place) as u32, |nodes| nodes[place])
             });
             let unscored = scattered
                 .filter(|&node| is_target(node) && is_new(node) && !listed.contains(&node));

@@ -2,16 +2,22 @@
 
 mod breakdown;
 mod by_embeddings;
+mod candidates;
 mod embeddings;
 mod evaluator;
 mod heuristics;
 mod metrics;
 mod ranker;
+mod reranker;
+mod scorer;
 
 pub use breakdown::{Evaluation, Group};
 pub use by_embeddings::EmbeddingRanker;
+pub use candidates::Candidates;
 pub use embeddings::{DeviceEmbeddings, Embeddings, Roles};
-pub use evaluator::{Evaluator, MakeRanker};
+pub use evaluator::Evaluator;
 pub use heuristics::Heuristic;
 pub use metrics::{DEFAULT_CUTS, Metrics};
-pub use ranker::{Ranker, Request, Scorer};
+pub use ranker::{Ranker, Request};
+pub use reranker::Reranker;
+pub use scorer::{DeviceScorer, Scorer};

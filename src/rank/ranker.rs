@@ -1,8 +1,7 @@
 //! What every way of ranking offers.
 
-use super::{EmbeddingRanker, Embeddings, Heuristic};
 use crate::gpu::{Gpu, Program};
-use crate::graph::{Graph, NodeScores};
+use crate::graph::{Graph, NodeScores, NodeSet};
 use crate::ops::{MAX_K, RankedLists};
 use crate::{Error, Result};
 
@@ -10,33 +9,12 @@ const MAX_BATCH_SOURCES: usize = 4096;
 /// Keeps a batch's lists at 32 MiB.
 const MAX_BATCH_ENTRIES: usize = 1 << 22;
 
-/// What a run ranks by.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub enum Scorer {
-    Embeddings(Embeddings),
-    Heuristic(Heuristic),
-}
-
-impl Scorer {
-    pub(crate) fn ranker<'a>(
-        &self,
-        gpu: &Gpu,
-        request: Request<'a>,
-    ) -> Result<Box<dyn Ranker + 'a>> {
-        Ok(match self {
-            Self::Embeddings(embeddings) => {
-                Box::new(EmbeddingRanker::new(gpu, &embeddings.upload(gpu), request)?)
-            }
-            Self::Heuristic(heuristic) => heuristic.ranker(request),
-        })
-    }
-}
-
 /// The lists that are wanted, in batches, so that memory does not grow with their number.
 pub struct Request<'a> {
     /// A list holds neither its source nor the source's links here.
     pub known: &'a Graph,
+    /// If given, no other node is offered.
+    pub allowed: Option<&'a NodeSet>,
     pub batches: Vec<&'a [u32]>,
     pub k: usize,
     /// Orders equal scores.
@@ -58,7 +36,7 @@ impl<'a> Request<'a> {
         let count = sources.len().div_ceil(MAX_BATCH_SOURCES.min(MAX_BATCH_ENTRIES / k)).max(1);
         let mut waiting: Vec<_> =
             sources.chunks(sources.len().div_ceil(count).max(1)).rev().collect();
-        let mut request = Self { known, batches: Vec::new(), k, seed };
+        let mut request = Self { known, allowed: None, batches: Vec::new(), k, seed };
         // A batch is halved until its known links fit in a chunk.
         while let Some(batch) = waiting.pop() {
             if batch.len() == 1 || 4 * request.known_count(batch) <= gpu.chunk_bytes() / 2 {
@@ -69,6 +47,18 @@ impl<'a> Request<'a> {
             }
         }
         Ok(request)
+    }
+
+    /// Cuts longer batches into about equal parts.
+    pub(super) fn in_batches_of(self, most: usize) -> Self {
+        let parts =
+            |batch: &'a [u32]| batch.chunks(batch.len().div_ceil(batch.len().div_ceil(most)));
+        Self { batches: self.batches.into_iter().flat_map(parts).collect(), ..self }
+    }
+
+    pub(super) fn allows(&self, node: u32) -> bool {
+        self.known.targets().contains(&(node as usize))
+            && self.allowed.is_none_or(|allowed| allowed.contains(node))
     }
 
     pub(super) fn known_count(&self, batch: &[u32]) -> usize {

@@ -42,6 +42,8 @@ impl Trial {
         let recall = |valid: &Option<Metrics>| {
             valid.as_ref().and_then(|m| m.recall(SELECTION_CUT)).unwrap_or(0.0)
         };
+        // The baselines are contenders of their own.
+        let recipe = &Recipe { baseline_sources: 0, ..recipe.clone() };
         let run = super::train(&gpu, data, recipe, |epoch| {
             curve.push((started.elapsed().as_secs_f64(), recall(&epoch.valid)));
             on_epoch(epoch);

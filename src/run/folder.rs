@@ -14,10 +14,11 @@ use super::{Record, Run};
 use crate::error::AtPath;
 use crate::graph::{Csr, Graph, Ids, Kind};
 use crate::io::OutputFolder;
-use crate::rank::{Embeddings, Heuristic, Roles, Scorer};
+use crate::rank::{Embeddings, Heuristic, Reranker, Roles, Scorer};
 use crate::{Error, Result};
 
-const FORMAT_VERSION: u32 = 1;
+/// Each version only adds to the one before, so one reader opens them all.
+const FORMAT_VERSION: u32 = 2;
 const MANIFEST: &str = "run.json";
 const GRAPH: &str = "graph.safetensors";
 const MODEL: &str = "model.safetensors";
@@ -70,7 +71,13 @@ impl RunFolder {
                 let model = roles.map(|(role, values)| {
                     (role, tensor(Dtype::F32, &[run.graph.nodes(), *dim], values))
                 });
-                checksums.extend([self.write_tensors(MODEL, model.collect())?]);
+                let reranker = run.reranker.iter().map(|reranker| {
+                    (
+                        "reranker",
+                        tensor(Dtype::F32, &[Reranker::ROWS, Reranker::HIDDEN], reranker.weights()),
+                    )
+                });
+                checksums.extend([self.write_tensors(MODEL, model.chain(reranker).collect())?]);
                 None
             }
         };
@@ -130,13 +137,17 @@ impl Run {
             let dim = *file.tensor("source").ok()?.shape().get(1)?;
             let vectors = Roles::new(values(file, "source")?, values(file, "target"));
             let sound = dim > 0 && vectors.iter().all(|role| role.len() == dim * graph.nodes());
-            sound.then_some(Embeddings { dim, vectors })
+            let reranker = match values(file, "reranker") {
+                Some(weights) => Some(Reranker::from_weights(weights)?),
+                None => None,
+            };
+            sound.then_some((Scorer::Embeddings(Embeddings { dim, vectors }), reranker))
         };
-        let scorer = match manifest.heuristic {
-            Some(heuristic) => Scorer::Heuristic(heuristic),
-            None => Scorer::Embeddings(read_tensors(folder, MODEL, &manifest, read_embeddings)?),
+        let (scorer, reranker) = match manifest.heuristic {
+            Some(heuristic) => (Scorer::Heuristic(heuristic), None),
+            None => read_tensors(folder, MODEL, &manifest, read_embeddings)?,
         };
-        Ok(Self { ids, graph, scorer, record: manifest.record })
+        Ok(Self { ids, graph, scorer, reranker, record: manifest.record })
     }
 }
 
@@ -148,11 +159,11 @@ fn read_manifest(folder: &Path) -> Result<Manifest> {
     let text = fs::read(&path).at(&path)?;
     let damaged = |cause| Error::file(&path, format!("is damaged: {cause}"));
     match serde_json::from_slice::<Version>(&text).map_err(damaged)?.format_version {
-        FORMAT_VERSION => serde_json::from_slice(&text).map_err(damaged),
+        1..=FORMAT_VERSION => serde_json::from_slice(&text).map_err(damaged),
         other => Err(Error::file(
             folder,
             format!(
-                "has format version {other}, and this release reads {FORMAT_VERSION}; upgrade xgcn-gpu"
+                "has format version {other}, and this release reads 1 to {FORMAT_VERSION}; upgrade xgcn-gpu"
             ),
         )),
     }

@@ -1,24 +1,26 @@
 //! From a dataset to a run.
 
+use super::baselines::Baselines;
 use super::{Dataset, Record, Run};
 use crate::gpu::Gpu;
-use crate::graph::{Graph, HeldOut};
+use crate::graph::{self, Graph, HeldOut};
 use crate::models::Recipe;
-use crate::rank::{DEFAULT_CUTS, EmbeddingRanker, Evaluator, MakeRanker, Metrics, Scorer};
-use crate::train::{Epoch, Trained, Trainer};
+use crate::rank::{DeviceScorer, Metrics, Reranker, Scorer};
+use crate::train::{Epoch, Trained, Trainer, fit_reranker};
 use crate::{Error, Result};
 
 /// The device memory that training takes, in bytes, on `gpu` or else on a typical one.
 /// Zero for a model that learns nothing.
 pub fn memory_needed(gpu: Option<&Gpu>, data: &Dataset, recipe: &Recipe) -> Result<u64> {
+    recipe.validate()?;
     let planner = Gpu::planner(gpu);
     if recipe.heuristic().is_none() {
-        Trainer::new(&planner, &data.train, data.valid.as_ref(), recipe)?;
+        learn(&planner, &data.train, data.valid.as_ref(), recipe, |trainer| Ok(trainer.skip()))?;
     }
     Ok(planner.peak_bytes())
 }
 
-/// Trains, keeps the epoch that validated best, and measures it on the test edges.
+/// Trains, goes on from the epoch that validated best, and measures the result on the test edges.
 pub fn train(
     gpu: &Gpu,
     data: Dataset,
@@ -37,44 +39,79 @@ pub fn train(
         best_epoch: 0,
         valid: None,
         test: None,
+        baselines: None,
         history: Vec::new(),
     };
-    let measure = |ranker: MakeRanker,
+    let measure = |scorer: DeviceScorer,
                    known: &Graph,
                    held_out: &Option<HeldOut>|
      -> Result<Option<Metrics>> {
-        let Some(held_out) = held_out else { return Ok(None) };
-        Ok(Evaluator::new(gpu, ranker, known, &[held_out], &DEFAULT_CUTS, recipe.seed)?
-            .measure()?
-            .pop())
+        held_out
+            .as_ref()
+            .map(|held_out| scorer.measure(gpu, known, held_out, recipe.seed))
+            .transpose()
+    };
+    let compare = |scorer: DeviceScorer, known: &Graph, held_out: &Option<HeldOut>| {
+        let wanted = held_out.as_ref().filter(|_| recipe.baseline_sources > 0);
+        wanted.map(|held_out| Baselines::measure(gpu, scorer, known, held_out, recipe)).transpose()
     };
     // Testing sees the validation links, as recommending will.
     let with_valid =
         |train: Graph| train.with(&valid.as_ref().map(HeldOut::pairs).unwrap_or_default());
 
-    let (known, scorer) = if let Some(heuristic) = recipe.heuristic() {
-        let scorer = Scorer::Heuristic(heuristic);
-        record.valid = measure(&|request| scorer.ranker(gpu, request), &train, &valid)?;
+    let (known, scorer, reranker) = if let Some(heuristic) = recipe.heuristic() {
+        let scorer = DeviceScorer::Heuristic(heuristic);
+        record.valid = measure(scorer, &train, &valid)?;
         let known = with_valid(train);
-        record.test = measure(&|request| scorer.ranker(gpu, request), &known, &test)?;
-        (known, scorer)
+        record.test = measure(scorer, &known, &test)?;
+        (known, Scorer::Heuristic(heuristic), None)
     } else {
-        let Trained { embeddings, history, best_epoch } =
-            Trainer::new(gpu, &train, valid.as_ref(), recipe)?.run(on_epoch)?;
-        record =
-            Record { valid: history[best_epoch - 1].valid.clone(), best_epoch, history, ..record };
+        let (mut trained, reranker) =
+            learn(gpu, &train, valid.as_ref(), recipe, |trainer| trainer.run(on_epoch))?;
+        (record.history, record.best_epoch) = (trained.history.clone(), trained.best_epoch);
+        let scorer = DeviceScorer::Embeddings(&trained.embeddings, reranker.as_ref());
+        record.valid = measure(scorer, &train, &valid)?;
+        if test.is_none() {
+            record.baselines = compare(scorer, &train, &valid)?;
+        }
         let known = with_valid(train);
-        record.test = measure(
-            &|request| Ok(Box::new(EmbeddingRanker::new(gpu, &embeddings, request)?)),
-            &known,
-            &test,
-        )?;
-        let embeddings = embeddings.download()?;
+        if recipe.final_epochs > 0 {
+            trained = Trainer::continuing(gpu, &known, recipe, trained)?.run(|_| {})?;
+        }
+        let scorer = DeviceScorer::Embeddings(&trained.embeddings, reranker.as_ref());
+        record.test = measure(scorer, &known, &test)?;
+        record.baselines = compare(scorer, &known, &test)?.or(record.baselines);
+        let embeddings = trained.embeddings.download()?;
         // The last step of an epoch can diverge after its loss was taken.
         if !embeddings.vectors.iter().flatten().all(|value| value.is_finite()) {
-            return Err(Error::Diverged { epoch: best_epoch });
+            return Err(Error::Diverged { epoch: record.best_epoch });
         }
-        (known, Scorer::Embeddings(embeddings))
+        (known, Scorer::Embeddings(embeddings), reranker)
     };
-    Ok(Run { ids, graph: known.with(&borrowed_test), scorer, record })
+    Ok(Run { ids, graph: known.with(&borrowed_test), scorer, reranker, record })
+}
+
+/// Both stages. The links that the second learns from are hidden from the first.
+fn learn(
+    gpu: &Gpu,
+    graph: &Graph,
+    valid: Option<&HeldOut>,
+    recipe: &Recipe,
+    run: impl FnOnce(Trainer) -> Result<Trained>,
+) -> Result<(Trained, Option<Reranker>)> {
+    if !recipe.rerank {
+        return Ok((run(Trainer::new(gpu, graph, valid, recipe)?)?, None));
+    }
+    let links = recipe.rerank_links.min(graph.edges() / 10);
+    let graph::Split { train: seen, valid: mut hidden, .. } =
+        graph::split(graph, links, 0, !recipe.seed);
+    if !graph.is_directed() {
+        // Seen from its other end, a link is one more example.
+        let mirrored: Vec<_> = hidden.iter().map(|&[a, b]| [b, a]).collect();
+        hidden.extend(mirrored.into_iter().take(recipe.rerank_links - links));
+    }
+    let trained = run(Trainer::new(gpu, &seen, valid, recipe)?)?;
+    let reranker =
+        fit_reranker(gpu, &trained.embeddings, &seen, &HeldOut::from_pairs(&hidden), recipe.seed)?;
+    Ok((trained, Some(reranker)))
 }

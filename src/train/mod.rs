@@ -1,7 +1,10 @@
 //! One training loop for every model.
 
+mod examples;
 mod programs;
+mod second_stage;
 mod trainer;
 
-pub use programs::{Step, embed_all};
+pub use programs::{Embed, Step};
+pub use second_stage::fit_reranker;
 pub use trainer::{Epoch, SELECTION_CUT, Trained, Trainer};

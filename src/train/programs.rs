@@ -1,12 +1,11 @@
 //! The two programs that a model's forward pass is recorded into.
 
 use crate::Result;
-use crate::gpu::{Array, Gpu, Program};
+use crate::gpu::{Array, Gpu, Program, Table};
 use crate::graph::Graph;
-use crate::models::{Model, Recipe};
-use crate::nn::{Parameter, Tape};
-use crate::ops::{self, Batch, Clock, EdgeSampler};
-use crate::rank::DeviceEmbeddings;
+use crate::models::{Model, Outputs, Recipe};
+use crate::nn::{Parameter, Tape, Var};
+use crate::ops::{self, Batch, Clock, EdgeSampler, Rate};
 
 /// The size of the widest layer when a whole table goes through the network in blocks.
 const BLOCK_BYTES: usize = 16 << 20;
@@ -35,7 +34,7 @@ impl Step {
         let program = Program::of(gpu, |program| {
             let sampler = EdgeSampler::upload(gpu, graph.outward(), graph.targets());
             sampler.sample(program, recipe.seed, &clock, &batch);
-            program.append(&tape.into_step(recipe.learning_rate as f32, &clock));
+            program.append(&tape.into_step(Rate::constant(recipe.learning_rate as f32), &clock));
         });
         Self { program, batch, parameters, clock }
     }
@@ -48,25 +47,53 @@ impl Step {
     }
 }
 
-/// Writes every node's vectors to `out`, a block of nodes at a time.
-pub fn embed_all(gpu: &Gpu, recipe: &Recipe, model: &dyn Model, out: &DeviceEmbeddings) -> Program {
-    let nodes = out.source().rows();
-    let block_rows = nodes.div_ceil(nodes.div_ceil(BLOCK_BYTES / (4 * recipe.widest_layer())));
-    let block = Array::zeros(gpu, block_rows);
-    let mut tape = Tape::inference(gpu);
-    let vectors = model.encode(&mut tape, &block);
-    let (whole_graph, forward) = tape.into_forward();
-    Program::of(gpu, |program| {
-        program.append(&whole_graph);
-        for first in (0..nodes).step_by(block_rows) {
-            ops::sequence(program, first, nodes - 1, &block);
-            program.append(&forward);
-            for (vectors, table) in vectors.iter().zip(out.iter()) {
-                for (start, piece) in table.pieces(first..first + block_rows) {
-                    let rows = start - first..start - first + piece.rows();
-                    ops::copy(program, &vectors.value.slice_rows(rows), &piece);
+/// Programs that write every node's vectors to the outputs, a block of nodes at a time.
+pub struct Embed {
+    pub first: Program,
+    /// Blends them into the running mean.
+    pub later: Program,
+}
+
+impl Embed {
+    pub fn new(gpu: &Gpu, recipe: &Recipe, model: &dyn Model, outputs: &Outputs) -> Self {
+        let nodes = outputs.latest.source().rows();
+        let block_rows = nodes.div_ceil(nodes.div_ceil(BLOCK_BYTES / (4 * recipe.widest_layer())));
+        let block = Array::zeros(gpu, block_rows);
+        let mut tape = Tape::inference(gpu);
+        let vectors = model.encode(&mut tape, &block);
+        let (whole_graph, forward) = tape.into_forward();
+        let share = 1.0 / vectors.iter().count() as f32;
+        let [first, later] = [0.0, recipe.averaging as f32].map(|kept| {
+            let mut program = whole_graph.clone();
+            for first in (0..nodes).step_by(block_rows) {
+                ops::sequence(&mut program, first, nodes - 1, &block);
+                program.append(&forward);
+                let mut write = |terms: &[(f32, &Var)], kept: f32, table: &Table| {
+                    for (start, piece) in table.pieces(first..first + block_rows) {
+                        let rows = start - first..start - first + piece.rows();
+                        let cut: Vec<_> = terms
+                            .iter()
+                            .map(|(by, var)| (*by, var.value.slice_rows(rows.clone())))
+                            .collect();
+                        let terms = cut.iter().map(|(by, rows)| (*by, rows));
+                        let terms: Vec<_> =
+                            terms.chain((kept > 0.0).then_some((kept, &piece))).collect();
+                        ops::combine(&mut program, &terms, &piece);
+                    }
+                };
+                for (role, table) in vectors.iter().zip(outputs.latest.iter()) {
+                    write(&[(1.0 - kept, role)], kept, table);
+                }
+                if let Some(table) = &outputs.unaveraged {
+                    write(
+                        &vectors.iter().map(|role| (share, role)).collect::<Vec<_>>(),
+                        0.0,
+                        table,
+                    );
                 }
             }
-        }
-    })
+            program
+        });
+        Self { first, later }
+    }
 }

@@ -4,13 +4,11 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::programs::{Step, embed_all};
-use crate::gpu::{Gpu, Program};
+use super::programs::{Embed, Step};
+use crate::gpu::{Gpu, Program, Table};
 use crate::graph::{Graph, HeldOut};
 use crate::models::{self, Model, Outputs, Recipe};
-use crate::rank::{
-    DEFAULT_CUTS, DeviceEmbeddings, EmbeddingRanker, Evaluator, MakeRanker, Metrics,
-};
+use crate::rank::{DEFAULT_CUTS, DeviceEmbeddings, DeviceScorer, Evaluator, Metrics};
 use crate::{Error, Result, ops};
 
 /// Epochs are compared by validation recall at this length, and then by NDCG.
@@ -33,6 +31,8 @@ pub struct Epoch {
 
 pub struct Trained {
     pub embeddings: DeviceEmbeddings,
+    /// The weights of the best epoch, if the recipe has final epochs to go on from them.
+    weights: Vec<Table>,
     pub history: Vec<Epoch>,
     pub best_epoch: usize,
 }
@@ -41,7 +41,10 @@ pub struct Trainer {
     model: Box<dyn Model>,
     outputs: Outputs,
     step: Step,
-    embed: Program,
+    embed: Embed,
+    best_weights: Vec<Table>,
+    /// Present if the model has been trained before.
+    restore_best: Option<Program>,
     keep_as_best: Program,
     validator: Option<Evaluator>,
     steps_per_epoch: usize,
@@ -52,24 +55,58 @@ pub struct Trainer {
 impl Trainer {
     /// Allocates and records everything that training needs, and runs nothing.
     pub fn new(gpu: &Gpu, graph: &Graph, valid: Option<&HeldOut>, recipe: &Recipe) -> Result<Self> {
-        recipe.validate()?;
+        Self::build(gpu, graph, valid, recipe, None)
+    }
+
+    /// Goes on from the best epoch of `trained` on a graph with more links, for the final epochs.
+    pub fn continuing(gpu: &Gpu, graph: &Graph, recipe: &Recipe, trained: Trained) -> Result<Self> {
+        let most_epochs = recipe.final_epochs.min(trained.history.len());
+        Ok(Self { most_epochs, ..Self::build(gpu, graph, None, recipe, Some(trained))? })
+    }
+
+    fn build(
+        gpu: &Gpu,
+        graph: &Graph,
+        valid: Option<&HeldOut>,
+        recipe: &Recipe,
+        earlier: Option<Trained>,
+    ) -> Result<Self> {
         recipe.precision.check(gpu)?;
-        let (model, outputs) = models::build(gpu, graph, recipe)
+        let (best, earlier_weights) =
+            earlier.map(|earlier| (earlier.embeddings, earlier.weights)).unzip();
+        let continues = best.is_some();
+        let (model, outputs) = models::build(gpu, graph, recipe, best)
             .ok_or_else(|| Error::Usage("this model learns nothing".into()))?;
-        let ranker: MakeRanker =
-            &|request| Ok(Box::new(EmbeddingRanker::new(gpu, &outputs.latest, request)?));
+        let ranker = DeviceScorer::Embeddings(&outputs.latest, None);
         let validator = valid
             .map(|valid| Evaluator::new(gpu, ranker, graph, &[valid], &DEFAULT_CUTS, recipe.seed))
             .transpose()?;
         let drawn = graph.outward().entries() as f64 * recipe.epoch_share;
+        let step = Step::new(gpu, graph, recipe, &*model);
+        let weights = step.parameters.iter().map(|parameter| parameter.value());
+        let best_weights = earlier_weights.unwrap_or_else(|| {
+            weights
+                .clone()
+                .filter(|_| recipe.final_epochs > 0)
+                .map(|table| table.zeros_like(gpu))
+                .collect()
+        });
+        let latest_and_best = || {
+            outputs.latest.iter().zip(outputs.best.iter()).chain(weights.clone().zip(&best_weights))
+        };
         Ok(Self {
-            step: Step::new(gpu, graph, recipe, &*model),
-            embed: embed_all(gpu, recipe, &*model, &outputs.latest),
-            keep_as_best: Program::of(gpu, |program| {
-                for (latest, best) in outputs.latest.iter().zip(outputs.best.iter()) {
-                    ops::copy_table(program, latest, best);
-                }
+            embed: Embed::new(gpu, recipe, &*model, &outputs),
+            restore_best: continues.then(|| {
+                Program::of(gpu, |program| {
+                    latest_and_best()
+                        .for_each(|(latest, best)| ops::copy_table(program, best, latest));
+                })
             }),
+            keep_as_best: Program::of(gpu, |program| {
+                latest_and_best().for_each(|(latest, best)| ops::copy_table(program, latest, best));
+            }),
+            best_weights,
+            step,
             steps_per_epoch: recipe.min_steps.max((drawn / recipe.batch as f64).ceil() as usize),
             // Nothing can show a gain without validation, so patience runs out at once.
             most_epochs: if valid.is_some() {
@@ -84,9 +121,22 @@ impl Trainer {
         })
     }
 
+    /// What [`run`](Self::run) would leave on the device, for a planner.
+    pub fn skip(self) -> Trained {
+        Trained {
+            embeddings: self.outputs.best,
+            weights: self.best_weights,
+            history: Vec::new(),
+            best_epoch: 0,
+        }
+    }
+
     pub fn run(mut self, mut on_epoch: impl FnMut(&Epoch)) -> Result<Trained> {
         let started = Instant::now();
-        self.model.start()?;
+        match &self.restore_best {
+            Some(restore) => restore.run().and_then(|()| self.model.continue_from_best())?,
+            None => self.model.start()?,
+        }
         let mut history: Vec<Epoch> = Vec::new();
         let mut best_epoch = 0;
         for epoch in 1.. {
@@ -94,7 +144,8 @@ impl Trainer {
             if !loss.is_finite() {
                 return Err(Error::Diverged { epoch });
             }
-            self.embed.run()?;
+            let has_mean = epoch > 1 || self.restore_best.is_some();
+            (if has_mean { &self.embed.later } else { &self.embed.first }).run()?;
             let valid = self
                 .validator
                 .as_ref()
@@ -114,7 +165,12 @@ impl Trainer {
                 break;
             }
         }
-        Ok(Trained { embeddings: self.outputs.best, history, best_epoch })
+        Ok(Trained {
+            embeddings: self.outputs.best,
+            weights: self.best_weights,
+            history,
+            best_epoch,
+        })
     }
 }
 

@@ -50,7 +50,7 @@ pub fn product(
 
 /// The normalised adjacency, with directions dropped, times a table.
 pub fn spmm(gpu: &Gpu, graph: &Graph, dim: usize) -> Result<Program> {
-    let matrix = adjacency::normalised(gpu, graph.both_ways(), graph.both_ways(), dim);
+    let matrix = adjacency::normalised(gpu, graph.both_ways(), graph.both_ways(), 0.5, dim);
     let (x, out) = (random_table(gpu, graph.nodes(), dim)?, Table::zeros(gpu, graph.nodes(), dim));
     Ok(Program::of(gpu, |program| ops::spmm(program, &matrix, &x, None, &out)))
 }
@@ -61,13 +61,13 @@ pub fn propagation(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Result<Program>
         random_table(gpu, graph.nodes(), recipe.dim)?,
         Table::zeros(gpu, graph.nodes(), recipe.dim),
     );
-    Ok(models::propagation(gpu, graph, recipe, &table, &scratch))
+    Ok(models::Propagator::new(gpu, graph, recipe, &table, &scratch).program(recipe.self_weight))
 }
 
 /// One training step.
 pub fn step(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Result<Program> {
     recipe.precision.check(gpu)?;
-    let (model, _) = models::build(gpu, graph, recipe)
+    let (model, _) = models::build(gpu, graph, recipe, None)
         .ok_or_else(|| Error::Usage("this model takes no steps".into()))?;
     model.start()?;
     Ok(Step::new(gpu, graph, recipe, &*model).program)

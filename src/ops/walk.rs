@@ -1,0 +1,65 @@
+//! A bounded walk from each source, and the features of its candidates that follow from it.
+
+use super::pairs::{GROUP, PROBES, STRUCTURE_FEATURES};
+use super::{Neighbourhoods, Pairs};
+use crate::gpu::{Array, Kernel, Kernels, Program};
+
+/// The candidates that a walk adds for its source.
+pub const WALK_CANDIDATES: usize = 128;
+/// The most neighbours of the source that the first step reaches.
+const MOST_NEIGHBOURS: usize = 2048;
+/// The most links that the second, third and fourth step follow.
+const BUDGETS: [usize; 3] = [4096, 2048, 1024];
+/// The most neighbours of a candidate that are looked up.
+const MOST_LINKS: usize = 64;
+
+/// Writes the probes and the structure features of `pairs`. With `choose`, the walk first fills the
+/// last [`WALK_CANDIDATES`] of each source with nodes that its query lets it be offered.
+pub fn walk(program: &mut Program, graph: &Neighbourhoods, pairs: &Pairs, choose: bool) {
+    let gpu = program.gpu().clone();
+    let most_seats = graph.nodes.min(MOST_NEIGHBOURS + BUDGETS.iter().sum::<usize>());
+    let capacity = most_seats.next_power_of_two();
+    let note_words = 1 + most_seats + most_seats.max(2 * BUDGETS[0]);
+    // Lavapipe is fastest while the tables stay in a core's cache. A GPU needs many to be busy.
+    let (at_once, threads) = match gpu.kernels() {
+        Kernels::Lavapipe => (8 * rayon::current_num_threads().min(32), 16),
+        Kernels::Tiled => (256, 128),
+    };
+    let (query, slots) = (&pairs.query, pairs.query.slots);
+    let at_once = at_once.min(slots);
+    let visits = Array::<[u32; 2]>::zeros(&gpu, at_once * 2 * capacity);
+    let notes = Array::<u32>::zeros(&gpu, at_once * note_words);
+    for first_slot in (0..slots).step_by(at_once) {
+        let sources = at_once.min(slots - first_slot);
+        let kernel = |shader: &'static str, groups: usize, threads: usize| {
+            (graph.bind(Kernel::tiled(shader, groups, threads)))
+                .number("first_slot", first_slot)
+                .number("capacity", capacity)
+                .number("width", pairs.width)
+                .input("sources", &query.sources())
+        };
+        let mut walk = (kernel("walk", sources, threads).size("MOST_NEIGHBOURS", MOST_NEIGHBOURS))
+            .size("BUDGET2", BUDGETS[0])
+            .size("BUDGET3", BUDGETS[1])
+            .size("BUDGET4", BUDGETS[2])
+            .size("PROBES", PROBES)
+            .number("most_seats", most_seats)
+            .number("note_words", note_words)
+            .atomic("visits", &visits.words())
+            .output("notes", &notes)
+            .output("probes", &pairs.probes);
+        if choose {
+            walk = (query.bind(walk).size("CHOSEN", WALK_CANDIDATES))
+                .number("first_target", graph.first_target)
+                .output("candidates", &pairs.candidates);
+        }
+        program.push(walk);
+        program.push(
+            (kernel("structure", sources * pairs.width / GROUP, GROUP)
+                .size("MOST_LINKS", MOST_LINKS))
+            .input("candidates", &pairs.candidates)
+            .input("visits", &visits)
+            .output("features", &pairs.features.slice_cols(0..STRUCTURE_FEATURES)),
+        );
+    }
+}

@@ -1,0 +1,34 @@
+//! What the second stage looks at: candidates from the embeddings and from a walk, with features.
+
+use super::{DeviceEmbeddings, EmbeddingRanker, Request};
+use crate::Result;
+use crate::gpu::{Gpu, Kernels, Program};
+use crate::ops::{self, Neighbourhoods, PAIR_FEATURES, Pairs, WALK_CANDIDATES};
+
+/// A longer list takes as many as its length.
+const EMBEDDING_CANDIDATES: usize = 160;
+
+pub struct Candidates<'a> {
+    /// Holds the batches, and loads one for the program.
+    pub first_stage: EmbeddingRanker<'a>,
+    pub pairs: Pairs,
+    /// Fills `pairs` for the batch that is loaded.
+    pub program: Program,
+}
+
+impl<'a> Candidates<'a> {
+    pub fn new(gpu: &Gpu, embeddings: &DeviceEmbeddings, request: Request<'a>) -> Result<Self> {
+        let graph = Neighbourhoods::upload(gpu, request.known)?;
+        let k = request.k.max(EMBEDDING_CANDIDATES).min(request.known.targets().len());
+        let feature_bytes = if gpu.kernels() == Kernels::Lavapipe { 24 << 20 } else { 96 << 20 };
+        let most_sources = feature_bytes / (4 * PAIR_FEATURES * (k + WALK_CANDIDATES));
+        let request = Request { k, ..request }.in_batches_of(most_sources);
+        let first_stage = EmbeddingRanker::new(gpu, embeddings, request)?;
+        let pairs = Pairs::new(gpu, first_stage.query.clone(), k + WALK_CANDIDATES);
+        let mut program = first_stage.program.clone();
+        pairs.take_lists(&mut program, &first_stage.lists);
+        ops::walk(&mut program, &graph, &pairs, true);
+        pairs.affinity(&mut program, embeddings.source(), embeddings.target());
+        Ok(Self { first_stage, pairs, program })
+    }
+}

@@ -1,0 +1,92 @@
+//! The second stage: a small network that orders candidates by the graph around them.
+
+use super::{Candidates, DeviceEmbeddings, EmbeddingRanker, Request};
+use crate::Result;
+use crate::gpu::{Gpu, Matrix, Program};
+use crate::graph::{Graph, Pair};
+use crate::ops::{self, GROUP, Neighbourhoods, PAIR_FEATURES, Pairs, Query, RankedLists};
+
+/// Rows of pairs that are scored at once.
+const SCORED_ROWS: usize = 1024;
+
+/// The trained network of a second stage.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reranker {
+    /// Row-major: a row for each feature, the biases, and the weights of the output.
+    weights: Vec<f32>,
+}
+
+impl Reranker {
+    pub(crate) const ROWS: usize = PAIR_FEATURES + 2;
+    pub(crate) const HIDDEN: usize = 32;
+
+    /// `None` unless the weights are finite and as many as the network has.
+    pub(crate) fn from_weights(weights: Vec<f32>) -> Option<Self> {
+        let sound =
+            weights.len() == Self::ROWS * Self::HIDDEN && weights.iter().all(|w| w.is_finite());
+        sound.then_some(Self { weights })
+    }
+
+    pub(crate) fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+
+    fn upload(&self, gpu: &Gpu) -> Matrix {
+        Matrix::upload(gpu, Self::HIDDEN, &self.weights)
+    }
+
+    pub(crate) fn ranker<'a>(
+        &self,
+        gpu: &Gpu,
+        embeddings: &DeviceEmbeddings,
+        request: Request<'a>,
+    ) -> Result<EmbeddingRanker<'a>> {
+        let (k, seed) = (request.k, request.seed);
+        let Candidates { mut first_stage, pairs, mut program } =
+            Candidates::new(gpu, embeddings, request)?;
+        let scored = pairs.score(&mut program, &self.upload(gpu));
+        let lists = RankedLists::new(gpu, first_stage.lists.slots(), k);
+        ops::best_of(&mut program, &pairs.query, &scored, seed, &lists);
+        (first_stage.request.k, first_stage.lists, first_stage.program) = (k, lists, program);
+        Ok(first_stage)
+    }
+
+    /// The score of each pair of two different nodes. Pairs of one source share its walk.
+    pub(crate) fn scores(
+        &self,
+        gpu: &Gpu,
+        embeddings: &DeviceEmbeddings,
+        known: &Graph,
+        wanted: &[Pair],
+    ) -> Result<Vec<f32>> {
+        let mut order: Vec<_> = (0..wanted.len()).collect();
+        order.sort_by_key(|&index| wanted[index][0]);
+        let by_source = order.chunk_by(|&a, &b| wanted[a][0] == wanted[b][0]);
+        let rows: Vec<_> = by_source.flat_map(|same| same.chunks(GROUP)).collect();
+
+        let slots = rows.len().div_ceil(rows.len().div_ceil(SCORED_ROWS).max(1)).max(1);
+        let pairs = Pairs::new(gpu, Query::with_capacity(gpu, slots, 0), GROUP);
+        let mut program = Program::new(gpu);
+        ops::walk(&mut program, &Neighbourhoods::upload(gpu, known)?, &pairs, false);
+        pairs.affinity(&mut program, embeddings.source(), embeddings.target());
+        let scored = pairs.score(&mut program, &self.upload(gpu));
+
+        let mut scores = vec![0.0; wanted.len()];
+        for batch in rows.chunks(slots) {
+            let sources: Vec<_> = batch.iter().map(|row| (wanted[row[0]][0], &[][..])).collect();
+            let candidates = batch.iter().zip(&sources).flat_map(|(row, &(source, _))| {
+                (0..GROUP)
+                    .map(move |place| row.get(place).map_or(source, |&index| wanted[index][1]))
+            });
+            pairs.query.write(&sources);
+            pairs.candidates.write(&candidates.collect::<Vec<_>>());
+            program.run()?;
+            for (row, found) in batch.iter().zip(scored.read()?.chunks(GROUP)) {
+                row.iter()
+                    .zip(found)
+                    .for_each(|(&index, entry)| scores[index] = f32::from_bits(entry[1]));
+            }
+        }
+        Ok(scores)
+    }
+}

@@ -1,0 +1,182 @@
+//! Using a run: lists of new links, their metrics, and scores of given pairs.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::Run;
+use crate::gpu::Gpu;
+use crate::graph::{HeldOut, NodeSet, Pair, PerThread, SharedNeighbours};
+use crate::rank::{DeviceScorer, Evaluation, Request, Reranker, Scorer};
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Recommendation<'a> {
+    pub source: &'a str,
+    /// From 1.
+    pub rank: usize,
+    pub target: &'a str,
+    pub score: f32,
+    /// The neighbours that the two share. In a bipartite graph, the source's items that share a
+    /// user with the target.
+    pub shared: usize,
+    /// The first [`Ranking::explain`] of those with the fewest links.
+    #[serde(skip)]
+    named: [Option<&'a str>; Ranking::MOST_NAMED],
+}
+
+impl<'a> Recommendation<'a> {
+    /// Some of the shared nodes, if [`Ranking::explain`] asked for them.
+    pub fn because(&self) -> impl Iterator<Item = &'a str> {
+        self.named.into_iter().flatten()
+    }
+}
+
+/// A run with the choices of how it ranks. [`Run::ranking`] gives the defaults.
+#[derive(Clone)]
+#[must_use]
+pub struct Ranking<'a> {
+    run: &'a Run,
+    reranker: Option<&'a Reranker>,
+    allowed: Option<NodeSet>,
+    names: usize,
+}
+
+impl Run {
+    pub fn ranking(&self) -> Ranking<'_> {
+        Ranking { run: self, reranker: self.reranker.as_ref(), allowed: None, names: 0 }
+    }
+
+    /// [`Ranking::recommend`] with the defaults.
+    pub fn recommend<'a, E: From<Error>>(
+        &'a self,
+        gpu: &Gpu,
+        sources: &[u32],
+        k: usize,
+        each: impl FnMut(Recommendation<'a>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.ranking().recommend(gpu, sources, k, each)
+    }
+
+    /// [`Ranking::evaluate`] with the defaults.
+    pub fn evaluate(&self, gpu: &Gpu, held_out: &HeldOut, cuts: &[usize]) -> Result<Evaluation> {
+        self.ranking().evaluate(gpu, held_out, cuts)
+    }
+}
+
+impl<'a> Ranking<'a> {
+    const MOST_NAMED: usize = 3;
+
+    /// Whether to use the run's second stage, if it has one.
+    pub fn rerank(self, rerank: bool) -> Self {
+        Self { reranker: self.run.reranker.as_ref().filter(|_| rerank), ..self }
+    }
+
+    /// Whether each recommendation names up to three of its shared nodes.
+    pub fn explain(self, explain: bool) -> Self {
+        Self { names: if explain { Self::MOST_NAMED } else { 0 }, ..self }
+    }
+
+    /// Keeps out of the recommendations every node that `keep` turns down.
+    pub fn only(self, keep: impl Fn(u32) -> bool) -> Self {
+        let graph = &self.run.graph;
+        let so_far = |node: u32| self.allowed.as_ref().is_none_or(|allowed| allowed.contains(node));
+        let kept =
+            graph.targets().map(|node| node as u32).filter(|&node| so_far(node) && keep(node));
+        Self { allowed: Some(NodeSet::new(graph.nodes(), kept)), ..self }
+    }
+
+    fn on_device<R>(&self, gpu: &Gpu, work: impl FnOnce(DeviceScorer) -> R) -> R {
+        match &self.run.scorer {
+            Scorer::Embeddings(vectors) => {
+                work(DeviceScorer::Embeddings(&vectors.upload(gpu), self.reranker))
+            }
+            Scorer::Heuristic(heuristic) => work(DeviceScorer::Heuristic(*heuristic)),
+        }
+    }
+
+    fn check_sources(&self, mut sources: impl Iterator<Item = u32>) -> Result<()> {
+        match sources.find(|&node| !self.run.graph.sources().contains(&(node as usize))) {
+            Some(node) => {
+                Err(Error::Usage(format!("node number {node} is not a source in this graph")))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Hands `each` the `k` best new targets of each source, in order. Memory does not grow with
+    /// the number of sources.
+    pub fn recommend<E: From<Error>>(
+        &self,
+        gpu: &Gpu,
+        sources: &[u32],
+        k: usize,
+        mut each: impl FnMut(Recommendation<'a>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.check_sources(sources.iter().copied())?;
+        let Run { ids, graph, record, .. } = self.run;
+        let request = Request {
+            allowed: self.allowed.as_ref(),
+            ..Request::new(gpu, graph, sources, k, record.seed)?
+        };
+        let ranker = self.on_device(gpu, |scorer| scorer.ranker(gpu, request))?;
+        // Made here, since a thread that waits for it inside a parallel loop could wait for itself.
+        graph.both_ways();
+        let finders = PerThread::new(|| SharedNeighbours::new(graph));
+        for batch in &ranker.request().batches {
+            let lists = ranker.lists(batch)?;
+            let shared: Vec<_> = (batch.par_iter().zip(&lists))
+                .map(|(&source, list)| {
+                    let targets: Vec<_> = list.iter().map(|&(target, _)| target).collect();
+                    finders.with(|finder| finder.of(source, &targets, self.names))
+                })
+                .collect();
+            for ((&source, list), shared) in batch.iter().zip(lists).zip(shared) {
+                for ((rank, (target, score)), shared) in (1..=k).zip(list).zip(shared) {
+                    let named =
+                        std::array::from_fn(|at| shared.named.get(at).map(|&node| ids.name(node)));
+                    let (source, target) = (ids.name(source), ids.name(target));
+                    each(Recommendation {
+                        source,
+                        rank,
+                        target,
+                        score,
+                        shared: shared.count,
+                        named,
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Recall and NDCG at each length, of lists that may hold any target.
+    pub fn evaluate(&self, gpu: &Gpu, held_out: &HeldOut, cuts: &[usize]) -> Result<Evaluation> {
+        let Run { graph, record, .. } = self.run;
+        self.on_device(gpu, |scorer| {
+            Evaluation::measure(gpu, scorer, graph, held_out, cuts, record.seed)
+        })
+    }
+
+    /// The score that [`recommend`](Self::recommend) would give each pair of two different nodes.
+    pub fn scores(&self, gpu: &Gpu, pairs: &[Pair]) -> Result<Vec<f32>> {
+        let graph = &self.run.graph;
+        self.check_sources(pairs.iter().map(|&[source, _]| source))?;
+        if let Some([source, target]) =
+            pairs.iter().find(|&&[a, b]| a == b || !graph.targets().contains(&(b as usize)))
+        {
+            return Err(Error::Usage(format!(
+                "node number {target} is not a target for number {source}"
+            )));
+        }
+        Ok(match (&self.run.scorer, self.reranker) {
+            (Scorer::Heuristic(heuristic), _) => heuristic.scores(graph, pairs),
+            (Scorer::Embeddings(vectors), None) => {
+                pairs.par_iter().map(|&pair| vectors.score(pair)).collect()
+            }
+            (Scorer::Embeddings(vectors), Some(reranker)) => {
+                reranker.scores(gpu, &vectors.upload(gpu), graph, pairs)?
+            }
+        })
+    }
+}
