@@ -1,4 +1,4 @@
-// A workgroup spreads one source's mass over four steps of a random walk, into a table of visits.
+// A workgroup spreads one source's mass over three steps of a random walk, into a table of visits.
 // In each step a node may pass its mass along as many links as its share of that step's budget,
 // so neither a hub nor the size of the graph adds to the cost.
 //
@@ -88,17 +88,17 @@ fn first_step(thread: u32) {
     }
 }
 
-fn plan_step(thread: u32, reached: u32, field: u32, budget: u32) {
+fn plan_step3(thread: u32, reached: u32) {
     for (var index = thread; index < reached; index += THREADS) {
         let seat = notes_get(seats + index);
-        let amount = visits_load(word(seat, field)) & MASS_BITS;
-        if links_for(amount, budget, 1u) > 0u && node_in(seat) != source {
-            add_tasks(seat, node_in(seat), amount, budget);
+        let amount = visits_load(word(seat, NEAR)) & MASS_BITS;
+        if links_for(amount, BUDGET3, 1u) > 0u && node_in(seat) != source {
+            add_tasks(seat, node_in(seat), amount, BUDGET3);
         }
     }
 }
 
-#for step in [2, 3, 4]
+#for step in [2, 3]
 fn step{{ step }}(thread: u32, count: u32) {
     for (var index = thread; index < count; index += THREADS) {
         let task = notes_get(room + 2u * index);
@@ -124,7 +124,7 @@ fn step{{ step }}(thread: u32, count: u32) {
             visits_add(word(seat, PATHS), halves * ((onward & LINKS_OUT) | ((onward & LINKS_IN) << 7u)));
 #endif
 #else
-            visits_add(word(seat, FAR), {{ "share" if step == 3 else "share * 3u / 4u" }});
+            visits_add(word(seat, FAR), share);
 #endif
         }
     }
@@ -169,18 +169,16 @@ fn run(group: u32, thread: u32) {
     meet();
     first_step(thread);
     meet();
-#for step in [2, 3, 4]
-#if step > 2
+    step2(thread, atomicLoad(&tasks));
+    meet();
     if thread == 0u {
         atomicStore(&tasks, 0u);
     }
     meet();
-    plan_step(thread, atomicLoad(&taken), {{ "NEAR" if step == 3 else "FAR" }}, BUDGET{{ step }});
+    plan_step3(thread, atomicLoad(&taken));
     meet();
-#endif
-    step{{ step }}(thread, atomicLoad(&tasks));
+    step3(thread, atomicLoad(&tasks));
     meet();
-#endfor
     if thread == 0u {
         notes_set(seats - 1u, atomicLoad(&taken));
     }

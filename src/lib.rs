@@ -46,11 +46,13 @@ pub use error::{Error, Result};
 pub use {
     gpu::{AdapterInfo, Gpu, GpuOptions, KernelTime, adapters, prepare_driver_environment},
     graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, PageRank, Side},
-    io::{EdgeList, Format, ReadOptions, ReadSummary, Separator, read_held_out},
+    io::{EdgeList, Format, PairList, ReadOptions, ReadSummary, Separator, read_held_out},
     models::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe, Settings},
     nn::Loss,
-    ops::Precision,
-    rank::{Embeddings, Evaluation, Group, Heuristic, Metrics, Reranker, Roles, Scorer},
+    ops::{Activation, Precision},
+    rank::{
+        Embeddings, Evaluation, Group, Heuristic, Metrics, PairMetrics, Reranker, Roles, Scorer,
+    },
     run::{
         Baselines, ComparisonRow, Contender, Dataset, Ranking, Recommendation, Record, Run,
         RunFolder, Trial, compare, memory_needed, train,

@@ -5,7 +5,7 @@
 const KEY = 0u;
 // The mass after two steps, and above it the number of two-step paths.
 const NEAR = 1u;
-// The mass after three and four steps, and above it the flags.
+// The mass after three steps, and above it the flags.
 const FAR = 2u;
 // A byte for the two-step paths of each pair of directions.
 const PATHS = 3u;

@@ -12,11 +12,13 @@ mod options;
 mod print;
 mod progress;
 mod recommend;
+mod score;
 mod settings;
 mod split;
 mod time;
 mod train;
 mod tune;
+mod update;
 
 use std::io;
 use std::process::ExitCode;
@@ -51,6 +53,10 @@ enum Command {
     Train(train::Train),
     /// List the best new links for nodes
     Recommend(recommend::Recommend),
+    /// Score given pairs, and measure AUC, Hits@K and MRR
+    Score(score::Score),
+    /// Take in new edges and nodes without a full training
+    Update(update::Update),
     /// Measure recall and NDCG on held-out edges
     Evaluate(evaluate::Evaluate),
     /// Write the embeddings and their ids
@@ -74,6 +80,8 @@ pub fn main() -> ExitCode {
         Command::Split(command) => command.run(printer),
         Command::Train(command) => command.run(printer),
         Command::Recommend(command) => command.run(printer),
+        Command::Score(command) => command.run(printer),
+        Command::Update(command) => command.run(printer),
         Command::Evaluate(command) => command.run(printer),
         Command::Export(command) => command.run(printer),
         Command::Bench(command) => command.run(printer),

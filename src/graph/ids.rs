@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::Key;
+use super::{Key, check_node_count};
+use crate::Result;
 
 /// A bipartite graph can have one id on both sides, for two nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,9 +61,6 @@ impl Ids {
     }
 
     pub fn find(&self, side: Side, id: &str) -> Option<u32> {
-        fn order(id: &str) -> (u32, &str) {
-            (Key::small_number(id.as_bytes()).unwrap_or(u32::MAX), id)
-        }
         let (Range { mut start, mut end }, wanted) = (self.side(side), order(id));
         while start < end {
             let middle = start.midpoint(end);
@@ -75,10 +73,41 @@ impl Ids {
         None
     }
 
+    pub(crate) fn first_target(&self) -> usize {
+        self.first_target
+    }
+
+    /// The ids of both, and the new number of each one's nodes. Both are bipartite, or neither is.
+    pub(crate) fn union(&self, other: &Self) -> Result<(Self, [Vec<u32>; 2])> {
+        let (both, mut all, mut numbers) =
+            ([self, other], Self::default(), [Vec::new(), Vec::new()]);
+        for ends in [both.map(|ids| ids.first_target), both.map(Self::len)] {
+            all.start_targets();
+            loop {
+                let next = [0, 1].map(|at| {
+                    (numbers[at].len() < ends[at])
+                        .then(|| order(both[at].name(numbers[at].len() as u32)))
+                });
+                let Some(least) = next.into_iter().flatten().min() else { break };
+                for (numbers, _) in
+                    numbers.iter_mut().zip(next).filter(|(_, id)| *id == Some(least))
+                {
+                    numbers.push(all.len() as u32);
+                }
+                all.push(least.1);
+            }
+        }
+        check_node_count(all.len()).map(|()| (all, numbers))
+    }
+
     fn side(&self, side: Side) -> Range<usize> {
         match side {
             Side::Source if self.first_target > 0 => 0..self.first_target,
             _ => self.first_target..self.len(),
         }
     }
+}
+
+fn order(id: &str) -> (u32, &str) {
+    (Key::small_number(id.as_bytes()).unwrap_or(u32::MAX), id)
 }

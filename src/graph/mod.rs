@@ -27,6 +27,13 @@ pub use split::{Split, default_hold_out, split};
 /// Node numbers are `u32`, and the upper half stands for held-out targets outside the graph.
 pub const MAX_NODES: usize = 1 << 31;
 
+fn check_node_count(nodes: usize) -> crate::Result<()> {
+    match nodes <= MAX_NODES {
+        true => Ok(()),
+        false => Err(crate::Error::Data(format!("a graph has at most {MAX_NODES} nodes"))),
+    }
+}
+
 /// A source and a target, by node number.
 pub type Pair = [u32; 2];
 

@@ -7,8 +7,8 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
-use super::{Csr, Ids, MAX_NODES};
-use crate::{Error, Result};
+use super::{Csr, Ids, check_node_count};
+use crate::Result;
 
 /// An id before numbering. Most files use small numbers, which stand for themselves and need no
 /// hashing; any other id is an index into the interned text.
@@ -43,6 +43,9 @@ pub struct RawEdges {
     blocks: Vec<Vec<[Key; 2]>>,
     /// Nodes that were listed without a link: sources, then targets.
     lone: [Vec<Key>; 2],
+    /// Empty, or one for each edge.
+    pub weights: Vec<f32>,
+    pub times: Vec<f64>,
     names: Ids,
     index: HashTable<u32>,
     hasher: RandomState,
@@ -89,9 +92,9 @@ impl RawEdges {
 
     /// Takes in edges that were read separately, as by another thread.
     pub fn absorb(&mut self, mut other: Self) -> Result<()> {
-        if self.names.len() + other.names.len() > MAX_NODES {
-            return Err(Error::Data(format!("a graph has at most {MAX_NODES} nodes")));
-        }
+        check_node_count(self.names.len() + other.names.len())?;
+        self.weights.extend(&other.weights);
+        self.times.extend(&other.times);
         if !other.names.is_empty() {
             let own: Vec<_> = other.names.iter().map(|id| self.key(id)).collect();
             other.rewrite_text_keys(&own);

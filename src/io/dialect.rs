@@ -4,6 +4,7 @@ use super::fields::{Separator, filled, first_line, number};
 use super::header::Header;
 use super::kind::KindHint;
 use super::sample::{self, LineFault, Row};
+use super::values::{Purpose, Quantity};
 use super::{Format, ReadOptions, lookalikes, separator};
 use crate::graph::Kind;
 
@@ -14,6 +15,8 @@ pub struct Dialect {
     pub separator: Separator,
     pub layout: Layout,
     pub header: Option<Header>,
+    /// The columns that are read besides the ids.
+    pub values: Vec<(Quantity, usize)>,
     /// Whether the first ids are all numbers.
     pub numeric: bool,
     /// Where the data starts: its offset, and its line counted from 1.
@@ -40,7 +43,11 @@ pub struct Width {
 
 impl Dialect {
     /// `sample` is the start of the file, cut at the end of a line.
-    pub fn sniff(sample: &[u8], options: &ReadOptions) -> Result<Self, LineFault> {
+    pub fn sniff(
+        sample: &[u8],
+        options: &ReadOptions,
+        purpose: Purpose,
+    ) -> Result<Self, LineFault> {
         let separator = options.separator.map_or_else(|| separator::choose(sample), Ok)?;
         let rows = sample::rows(sample, separator);
         let adjacency = options.format == Some(Format::Adjacency);
@@ -48,7 +55,7 @@ impl Dialect {
             Some(true) if !rows.is_empty() => find_header(&rows).or(Some(0)),
             Some(_) => None,
             None => find_header(&rows)
-                .or(options.names_a_column().then_some(0))
+                .or(options.names_a_column(purpose).then_some(0))
                 .filter(|_| !rows.is_empty()),
         };
         let first_data =
@@ -58,6 +65,9 @@ impl Dialect {
         let line = header_row.or(data.first()).map_or(1, |row| row.line);
         let columns =
             choose_columns(header.as_ref(), data, options).map_err(|cause| (line, cause))?;
+
+        let values = value_columns(header.as_ref(), data, options, purpose, columns)
+            .map_err(|cause| (line, cause))?;
 
         let checked = options.format.is_none() && options.source_column.is_none();
         match adjacency {
@@ -84,8 +94,42 @@ impl Dialect {
         };
         let layout = if adjacency { Layout::Adjacency } else { Layout::Edges { columns, width } };
         let start = first_data.checked_sub(1).map_or((0, 1), |last_skipped| rows[last_skipped].end);
-        Ok(Self { separator, layout, header, numeric, start, hint })
+        Ok(Self { separator, layout, header, values, numeric, start, hint })
     }
+}
+
+pub fn find_column(header: Option<&Header>, column: &str) -> Result<usize, String> {
+    let by_number = column.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+    (by_number.or_else(|| header?.position(column)))
+        .ok_or_else(|| format!("no column is named `{column}`; columns are numbered from 1"))
+}
+
+pub fn value_columns(
+    header: Option<&Header>,
+    data: &[Row],
+    options: &ReadOptions,
+    purpose: Purpose,
+    ids: [usize; 2],
+) -> Result<Vec<(Quantity, usize)>, String> {
+    let chosen =
+        purpose.chosen(options).map(|(quantity, column)| match find_column(header, column)? {
+            _ if options.format == Some(Format::Adjacency) => {
+                Err("adjacency lines hold nothing but ids".to_owned())
+            }
+            at if ids.contains(&at) => Err(format!(
+                "column `{column}` holds ids; pass --source-column and --target-column"
+            )),
+            at => Ok((quantity, at)),
+        });
+    let mut values = chosen.collect::<Result<Vec<_>, _>>()?;
+    if purpose == Purpose::Pairs && values.is_empty() && options.format != Some(Format::Adjacency) {
+        let third_holds_labels = !data.is_empty()
+            && data.iter().all(|row| row.width() == 3 && Quantity::Label.reads(row.field(2)));
+        let labels =
+            header.and_then(|header| header.position("label")).or(third_holds_labels.then_some(2));
+        values.extend(labels.filter(|at| !ids.contains(at)).map(|at| (Quantity::Label, at)));
+    }
+    Ok(values)
 }
 
 fn choose_columns(
@@ -93,11 +137,7 @@ fn choose_columns(
     data: &[Row],
     options: &ReadOptions,
 ) -> Result<[usize; 2], String> {
-    let find = |column: &String| {
-        let by_number = column.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-        (by_number.or_else(|| header?.position(column)))
-            .ok_or_else(|| format!("no column is named `{column}`; columns are numbered from 1"))
-    };
+    let find = |column: &String| find_column(header, column);
     let arrows = data.first().is_some_and(|row| [&b"->"[..], b"--", b"=>"].contains(&row.field(1)));
     match (&options.source_column, &options.target_column, header) {
         (Some(source), Some(target), _) => Ok([find(source)?, find(target)?]),

@@ -9,6 +9,7 @@ use super::fields::{Fields, Record, Separator};
 use super::kind::{self, KindHint};
 use super::source::{self, Bytes};
 use super::text;
+use super::values::Purpose;
 use crate::error::AtPath;
 use crate::graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, RawEdges};
 use crate::{Error, Result};
@@ -34,13 +35,20 @@ pub struct ReadOptions {
     /// A name in the header, or a number from 1. The two columns go together.
     pub source_column: Option<String>,
     pub target_column: Option<String>,
+    /// Weights for propagation and sampling. Those of repeated edges add up.
+    pub weight_column: Option<String>,
+    /// Times, so that the newest edges are the ones held out.
+    pub time_column: Option<String>,
+    /// Which pairs of a [`PairList`](super::PairList) are links.
+    pub label_column: Option<String>,
 }
 
 impl ReadOptions {
-    pub(super) fn names_a_column(&self) -> bool {
+    pub(super) fn names_a_column(&self, purpose: Purpose) -> bool {
         [&self.source_column, &self.target_column]
             .into_iter()
             .flatten()
+            .chain(purpose.chosen(self).map(|(_, column)| column))
             .any(|column| column.parse::<usize>().is_err())
     }
 }
@@ -79,9 +87,14 @@ pub(super) struct Parsed {
     pub unused_columns: usize,
 }
 
-fn parse(bytes: Bytes, path: &Path, options: &ReadOptions) -> Result<Parsed> {
+pub(super) fn parse(
+    bytes: Bytes,
+    path: &Path,
+    options: &ReadOptions,
+    purpose: Purpose,
+) -> Result<Parsed> {
     let bytes = source::decompressed(bytes).at(path)?;
-    let parsed = text::read(source::decoded(bytes), path, options)?;
+    let parsed = text::read(source::decoded(bytes), path, options, purpose)?;
     match parsed.edges.is_empty() {
         true => Err(Error::file(path, "the file holds no edges")),
         false => Ok(parsed),
@@ -93,6 +106,12 @@ impl EdgeList {
         Self::read_from(source::open(path.as_ref())?, path, options)
     }
 
+    /// Reads edges that belong to a graph of this `kind`.
+    pub fn read_as(path: impl AsRef<Path>, options: &ReadOptions, kind: Kind) -> Result<Self> {
+        check_kind(options, kind)?;
+        Self::read(path, &ReadOptions { kind: Some(kind), ..options.clone() })
+    }
+
     /// `name` stands for the file in errors.
     pub fn read_from(
         bytes: impl Read + Send,
@@ -101,7 +120,7 @@ impl EdgeList {
     ) -> Result<Self> {
         let path = name.as_ref();
         let Parsed { edges, hint, columns, unused_columns } =
-            parse(Box::new(bytes), path, options)?;
+            parse(Box::new(bytes), path, options, Purpose::Graph)?;
         let (rows, mut decided) = (edges.len(), None);
         let numbered = edges.number(|ids_overlap| {
             decided = kind::before_links(options.kind, hint, ids_overlap);
@@ -134,6 +153,15 @@ impl EdgeList {
     }
 }
 
+pub(super) fn check_kind(options: &ReadOptions, of_graph: Kind) -> Result<()> {
+    match options.kind.filter(|&kind| kind != of_graph) {
+        Some(kind) => {
+            Err(Error::Usage(format!("--{kind} does not fit the graph, which is {of_graph}")))
+        }
+        None => Ok(()),
+    }
+}
+
 /// Reads links between the nodes of `graph`, whose kind they take.
 pub fn read_held_out(
     path: impl AsRef<Path>,
@@ -142,13 +170,8 @@ pub fn read_held_out(
     graph: &Graph,
 ) -> Result<(HeldOut, HeldOutNotes)> {
     let path = path.as_ref();
-    if let Some(kind) = options.kind.filter(|&kind| kind != graph.kind()) {
-        return Err(Error::Usage(format!(
-            "--{kind} does not fit the graph, which is {}",
-            graph.kind()
-        )));
-    }
-    let parsed = parse(source::open(path)?, path, options)?;
+    check_kind(options, graph.kind())?;
+    let parsed = parse(source::open(path)?, path, options, Purpose::HeldOut)?;
     let (held_out, notes) = HeldOut::from_ids(&parsed.edges, ids, graph);
     match held_out.pairs().is_empty() {
         true => Err(Error::file(path, "none of its edges is between two nodes of the graph")),

@@ -24,7 +24,7 @@ pub fn parse(text: &[u8], dialect: &Dialect) -> Result<Block, LineFault> {
     let (mut block, mut pairs, mut fields) = (Block::default(), Vec::new(), Fields::new());
     let two_columns = match dialect.layout {
         Layout::Edges { columns, width } => {
-            columns == [0, 1] && width.is_none_or(|w| w.fields == 2)
+            columns == [0, 1] && dialect.values.is_empty() && width.is_none_or(|w| w.fields == 2)
         }
         Layout::Adjacency => false,
     };
@@ -138,7 +138,11 @@ fn add_row(
                 return Ok(());
             }
             pairs.push([key(source)?, key(target)?]);
-            width.map_or(Ok(()), |width| check_width(all_fields, width, dialect))
+            width.map_or(Ok(()), |width| check_width(all_fields, width, dialect))?;
+            dialect.values.iter().try_for_each(|&(quantity, column)| match fields.get(column) {
+                Some(field) => quantity.push_text(&String::from_utf8_lossy(field), edges),
+                None => Err(format!("column {} is empty", column + 1)),
+            })
         }
         Layout::Adjacency => {
             let source = key(0)?;
@@ -176,6 +180,6 @@ fn check_width(fields: &Fields, width: Width, dialect: &Dialect) -> Result<(), S
     }
 }
 
-fn excerpt(field: &[u8]) -> String {
+pub fn excerpt(field: &[u8]) -> String {
     String::from_utf8_lossy(field).chars().take(40).flat_map(char::escape_debug).collect()
 }

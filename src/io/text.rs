@@ -11,6 +11,7 @@ use super::edges::Parsed;
 use super::fields::first_line;
 use super::rows::{self, OPEN_QUOTE};
 use super::source::Bytes;
+use super::values::Purpose;
 use crate::error::AtPath;
 use crate::graph::RawEdges;
 use crate::{Error, Result};
@@ -20,7 +21,12 @@ const MAX_LINE_BYTES: usize = 16 << 20;
 const SAMPLE_BYTES: usize = 1 << 20;
 const TASK_BYTES: usize = 1 << 20;
 
-pub fn read(mut text: Bytes, path: &Path, options: &ReadOptions) -> Result<Parsed> {
+pub fn read(
+    mut text: Bytes,
+    path: &Path,
+    options: &ReadOptions,
+    purpose: Purpose,
+) -> Result<Parsed> {
     let mut buffer = Vec::new();
     let mut fill = |buffer: &mut Vec<u8>| -> Result<bool> {
         Ok(text.by_ref().take(MAX_LINE_BYTES as u64).read_to_end(buffer).at(path)? < MAX_LINE_BYTES)
@@ -39,8 +45,8 @@ pub fn read(mut text: Bytes, path: &Path, options: &ReadOptions) -> Result<Parse
         ));
     }
     let sample = tasks(&buffer, SAMPLE_BYTES).next().unwrap_or_default();
-    let dialect =
-        Dialect::sniff(sample, options).map_err(|(line, cause)| Error::line(path, line, cause))?;
+    let dialect = Dialect::sniff(sample, options, purpose)
+        .map_err(|(line, cause)| Error::line(path, line, cause))?;
 
     let (mut edges, (mut done, mut line)) = (RawEdges::default(), dialect.start);
     loop {
@@ -64,7 +70,9 @@ pub fn read(mut text: Bytes, path: &Path, options: &ReadOptions) -> Result<Parse
         ended = fill(&mut buffer)?;
     }
     let unused_columns = match dialect.layout {
-        Layout::Edges { width: Some(width), .. } => width.filled.saturating_sub(2),
+        Layout::Edges { width: Some(width), .. } => {
+            width.filled.saturating_sub(2 + dialect.values.len())
+        }
         _ => 0,
     };
     let columns = match (dialect.layout, &dialect.header) {

@@ -2,7 +2,7 @@
 
 use super::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe};
 use crate::nn::Loss;
-use crate::ops::Precision;
+use crate::ops::{Activation, Precision};
 
 impl Recipe {
     /// A model with one set of settings has it under both presets.
@@ -27,6 +27,7 @@ impl Recipe {
             precision: Precision::F32,
             hidden: 1024,
             hidden_layers: 2,
+            activation: Activation::Tanh,
             gate_hidden: 32,
             skip: false,
             degree_inputs: false,
@@ -58,19 +59,20 @@ impl Recipe {
             (ModelKind::Xgcn, Preset::Paper) => paper,
             (ModelKind::Xgcn, Preset::Fast) => Self {
                 epochs: 60,
-                patience: 10,
+                patience: 8,
                 final_epochs: 4,
                 rerank: true,
                 batch: 1024,
-                min_steps: 30,
+                min_steps: 50,
                 learning_rate: 3e-3,
                 loss: Loss::Softmax,
                 hidden: 256,
                 hidden_layers: 1,
+                activation: Activation::Relu,
                 skip: true,
                 degree_inputs: true,
                 second_hop: true,
-                temperature: 0.11,
+                temperature: 0.1,
                 averaging: 0.7,
                 roles: true,
                 whiten: true,

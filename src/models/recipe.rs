@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::graph::PageRank;
 use crate::nn::Loss;
-use crate::ops::{MAX_SCATTER_ROWS, Precision};
+use crate::ops::{Activation, MAX_SCATTER_ROWS, Precision};
 use crate::rank::Heuristic;
 use crate::{Error, Result};
 
@@ -133,6 +133,8 @@ recipe! {
     hidden: usize where 1..=4096,
     /// Hidden layers of the network
     hidden_layers: usize where 0..=16,
+    /// What follows each hidden layer: relu or tanh
+    activation: Activation,
     /// Hidden width of the scaling network
     gate_hidden: usize where 1..=4096,
     /// Add a node's input vector to the network's output: true or false

@@ -85,12 +85,18 @@ impl Xgcn {
         let shape = MlpShape {
             inputs: Tape::features_width(&inputs),
             hidden: &vec![recipe.hidden; recipe.hidden_layers],
-            activation: Activation::Tanh,
+            activation: recipe.activation,
             heads,
             outputs: recipe.dim,
             precision: recipe.precision,
         };
-        let scaling = MlpShape { hidden: &[recipe.gate_hidden], heads: 1, outputs: heads, ..shape };
+        let scaling = MlpShape {
+            hidden: &[recipe.gate_hidden],
+            activation: Activation::Tanh,
+            heads: 1,
+            outputs: heads,
+            ..shape
+        };
         Self {
             network: Mlp::new(gpu, &shape, &mut rng),
             scaling: Mlp::new(gpu, &scaling, &mut rng),

@@ -1,11 +1,14 @@
 //! The dense product, with what can be fused into it.
 
+use serde::{Deserialize, Serialize};
+
 use super::Precision;
 use super::product::Product;
 use super::reduce::sum_blocks;
 use crate::gpu::{Matrix, Program};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Activation {
     Identity,
     Tanh,

@@ -8,8 +8,8 @@ use crate::gpu::{Array, Kernel, Kernels, Program};
 pub const WALK_CANDIDATES: usize = 128;
 /// The most neighbours of the source that the first step reaches.
 const MOST_NEIGHBOURS: usize = 2048;
-/// The most links that the second, third and fourth step follow.
-const BUDGETS: [usize; 3] = [4096, 2048, 1024];
+/// The most links that the second and the third step follow.
+const BUDGETS: [usize; 2] = [4096, 2048];
 /// The most neighbours of a candidate that are looked up.
 const MOST_LINKS: usize = 64;
 
@@ -18,7 +18,8 @@ const MOST_LINKS: usize = 64;
 pub fn walk(program: &mut Program, graph: &Neighbourhoods, pairs: &Pairs, choose: bool) {
     let gpu = program.gpu().clone();
     let most_seats = graph.nodes.min(MOST_NEIGHBOURS + BUDGETS.iter().sum::<usize>());
-    let capacity = most_seats.next_power_of_two();
+    // The table is at most half full, or has a seat for every node.
+    let capacity = graph.nodes.min(2 * most_seats).next_power_of_two();
     let note_words = 1 + most_seats + most_seats.max(2 * BUDGETS[0]);
     // Lavapipe is fastest while the tables stay in a core's cache. A GPU needs many to be busy.
     let (at_once, threads) = match gpu.kernels() {
@@ -41,7 +42,6 @@ pub fn walk(program: &mut Program, graph: &Neighbourhoods, pairs: &Pairs, choose
         let mut walk = (kernel("walk", sources, threads).size("MOST_NEIGHBOURS", MOST_NEIGHBOURS))
             .size("BUDGET2", BUDGETS[0])
             .size("BUDGET3", BUDGETS[1])
-            .size("BUDGET4", BUDGETS[2])
             .size("PROBES", PROBES)
             .number("most_seats", most_seats)
             .number("note_words", note_words)

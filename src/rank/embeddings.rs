@@ -32,6 +32,14 @@ impl<T> Roles<T> {
     pub fn iter(&self) -> impl Iterator<Item = &T> {
         std::iter::once(&self.source).chain(&self.target)
     }
+
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        std::iter::once(&mut self.source).chain(&mut self.target)
+    }
+
+    pub(crate) fn map<U>(&self, change: impl Fn(&T) -> U) -> Roles<U> {
+        Roles::new(change(&self.source), self.target.as_ref().map(change))
+    }
 }
 
 /// Row-major vectors, one row per node. A link's score is its source's source vector times its
@@ -52,8 +60,7 @@ impl Embeddings {
     }
 
     pub fn upload(&self, gpu: &Gpu) -> DeviceEmbeddings {
-        let upload = |values: &Vec<f32>| Table::upload(gpu, self.dim, values);
-        Roles::new(upload(&self.vectors.source), self.vectors.target.as_ref().map(upload))
+        self.vectors.map(|values| Table::upload(gpu, self.dim, values))
     }
 }
 

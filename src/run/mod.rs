@@ -5,8 +5,10 @@ mod comparison;
 mod dataset;
 mod export;
 mod folder;
+mod placement;
 mod ranking;
 mod training;
+mod update;
 
 pub use baselines::Baselines;
 pub use comparison::{ComparisonRow, Contender, Trial, compare};

@@ -1,0 +1,148 @@
+//! `xgcn-gpu score`
+
+use std::io::{self, BufWriter, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde::Serialize;
+use xgcn_gpu::io::write_field;
+use xgcn_gpu::{PairList, PairMetrics, Run, Side};
+
+use super::options::{Device, Input, one_standard_input};
+use super::print::{Printer, notice};
+
+#[derive(Args)]
+pub struct Score {
+    /// A run folder
+    run: PathBuf,
+    /// The pairs, or - for standard input. A third column of 1 and 0, or one named `label`, says which are links
+    pairs: PathBuf,
+    /// Pairs that are not links, to measure PAIRS against
+    #[arg(long, value_name = "FILE")]
+    negatives: Option<PathBuf>,
+    /// The column of labels, by name or by number from 1
+    #[arg(long, value_name = "COLUMN")]
+    label_column: Option<String>,
+    /// The values of K for Hits@K
+    #[arg(short, value_delimiter = ',', default_value = "1,10,20,50,100")]
+    k: Vec<NonZeroUsize>,
+    /// Score by the embeddings alone
+    #[arg(long)]
+    no_rerank: bool,
+    #[command(flatten)]
+    input: Input,
+    #[command(flatten)]
+    device: Device,
+}
+
+#[derive(Serialize)]
+struct Row<'a> {
+    source: &'a str,
+    target: &'a str,
+    /// Absent unless the pair is two different nodes of the graph.
+    score: Option<f32>,
+    #[serde(skip)]
+    is_link: bool,
+}
+
+#[derive(Serialize)]
+struct Scores<'a> {
+    scores: &'a [Row<'a>],
+    unscored: usize,
+    #[serde(flatten)]
+    metrics: Option<PairMetrics>,
+}
+
+impl Score {
+    pub fn run(self, printer: Printer) -> Result<()> {
+        one_standard_input([&self.pairs].into_iter().chain(&self.negatives))?;
+        let (run, mut options) = (Run::load(&self.run)?, self.input.options());
+        let negatives = self
+            .negatives
+            .as_ref()
+            .map(|path| PairList::read(path, &options, run.graph.kind()))
+            .transpose()?;
+        options.label_column = self.label_column.clone();
+        let pairs = PairList::read(&self.pairs, &options, run.graph.kind())?;
+        let ids: Vec<_> = [&pairs].into_iter().chain(&negatives).flat_map(PairList::ids).collect();
+        let labels = pairs.labels().unwrap_or_else(|| pairs.ids().map(|_| true).collect());
+
+        let number = |source: &str, target: &str| {
+            Some([run.source(source)?, run.ids.find(Side::Target, target)?]).filter(|[a, b]| a != b)
+        };
+        let numbers: Vec<_> = ids.iter().map(|[source, target]| number(source, target)).collect();
+        let known: Vec<_> = numbers.iter().flatten().copied().collect();
+        let mut scores = run
+            .ranking()
+            .rerank(!self.no_rerank)
+            .scores(&self.device.open(false)?, &known)?
+            .into_iter();
+        let rows =
+            ids.iter().zip(&numbers).enumerate().map(|(index, ([source, target], pair))| Row {
+                source,
+                target,
+                score: pair.and_then(|_| scores.next()),
+                is_link: labels.get(index) == Some(&true),
+            });
+        let rows: Vec<_> = rows.collect();
+
+        let unscored = rows.len() - known.len();
+        if let Some(Row { source, target, .. }) = rows.iter().find(|row| row.score.is_none()) {
+            notice!(
+                "warning: {unscored} of {} pairs are not two different nodes of the graph, such as {source:?} and {target:?}. They get no score, and rank last",
+                rows.len()
+            );
+        }
+        let metrics = self.metrics(&rows);
+        let trained = known.iter().filter(|&&pair| run.graph.outward().contains(pair)).count();
+        if metrics.is_some() && trained > 0 {
+            notice!(
+                "warning: {trained} pairs are links that the run already knows, so the metrics are no fair test"
+            );
+        }
+        print(printer, Scores { scores: &rows[..labels.len()], unscored, metrics })
+    }
+
+    fn metrics(&self, rows: &[Row]) -> Option<PairMetrics> {
+        let [positives, negatives] = [true, false].map(|is_link| {
+            let rows = rows.iter().filter(|row| row.is_link == is_link);
+            rows.map(|row| (row.source, row.score.unwrap_or(f32::NEG_INFINITY))).collect::<Vec<_>>()
+        });
+        PairMetrics::new(
+            &positives,
+            &negatives,
+            &self.k.iter().map(|k| k.get()).collect::<Vec<_>>(),
+        )
+    }
+}
+
+fn print(printer: Printer, result: Scores) -> Result<()> {
+    if printer.json {
+        return printer.result(result, "");
+    }
+    let mut out = BufWriter::new(io::stdout().lock());
+    writeln!(out, "source\ttarget\tscore")?;
+    for Row { source, target, score, .. } in result.scores {
+        for id in [source, target] {
+            write_field(&mut out, id)?;
+            out.write_all(b"\t")?;
+        }
+        writeln!(out, "{}", score.map(|score| score.to_string()).unwrap_or_default())?;
+    }
+    out.flush()?;
+    if let Some(PairMetrics { positives, negatives, auc, hits, mrr, mrr_per_source, .. }) =
+        result.metrics
+    {
+        let mut hits: Vec<_> = hits.iter().collect();
+        hits.sort_by_key(|(name, _)| name.len());
+        let hits: String =
+            hits.iter().map(|(name, share)| format!("{name} {share:.4}  ")).collect();
+        let pool = if mrr_per_source { "each source's own" } else { "all" };
+        notice!(
+            "{positives} positives, {negatives} negatives\nauc {auc:.4}  {hits}mrr {mrr:.4} (among {pool} negatives)"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! `xgcn-gpu update`
+
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::Result;
+use clap::Args;
+use serde_json::json;
+use xgcn_gpu::{EdgeList, Run, RunFolder};
+
+use super::options::Input;
+use super::print::{Printer, notice};
+
+/// Past this share of new edges, a full training is worth its time.
+const LARGE_SHARE: f64 = 0.2;
+
+#[derive(Args)]
+pub struct Update {
+    /// A run folder
+    run: PathBuf,
+    /// The new edges, or - for standard input. They may name new nodes
+    edges: PathBuf,
+    /// The run folder to write
+    #[arg(long, value_name = "RUN2")]
+    out: PathBuf,
+    /// Replace an earlier run, once the new one is whole
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    input: Input,
+}
+
+impl Update {
+    pub fn run(self, printer: Printer) -> Result<()> {
+        let (started, folder) = (Instant::now(), RunFolder::create(&self.out, self.force)?);
+        let old = Run::load(&self.run)?;
+        let new = EdgeList::read_as(&self.edges, &self.input.options(), old.graph.kind())?;
+        let run = old.update(&new)?;
+        folder.save(&run)?;
+
+        let (nodes, edges) = (run.graph.nodes(), run.graph.edges());
+        let (new_nodes, new_edges) = (nodes - old.graph.nodes(), edges - old.graph.edges());
+        let (known, seconds) = (new.graph.edges() - new_edges, started.elapsed().as_secs_f64());
+        if new_edges as f64 > LARGE_SHARE * edges as f64 {
+            notice!("note: much of the graph is new, so a full training would give better lists");
+        }
+        printer.result(
+            json!({
+                "nodes": nodes, "edges": edges, "new_nodes": new_nodes, "new_edges": new_edges,
+                "already_known": known, "seconds": seconds,
+            }),
+            format!("added {new_nodes} nodes and {new_edges} edges in {seconds:.1} s; {known} edges were known already"),
+        )
+    }
+}

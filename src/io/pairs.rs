@@ -1,0 +1,30 @@
+//! Reading pairs to score: all of them, in the order given, with their labels.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::edges::{check_kind, parse};
+use super::values::Purpose;
+use super::{ReadOptions, source};
+use crate::Result;
+use crate::graph::{Kind, RawEdges};
+
+pub struct PairList(RawEdges);
+
+impl PairList {
+    /// The pairs take the `kind` of the graph that they belong to.
+    pub fn read(path: impl AsRef<Path>, options: &ReadOptions, kind: Kind) -> Result<Self> {
+        check_kind(options, kind)?;
+        Ok(Self(parse(source::open(path.as_ref())?, path.as_ref(), options, Purpose::Pairs)?.edges))
+    }
+
+    pub fn ids(&self) -> impl Iterator<Item = [Cow<'_, str>; 2]> {
+        self.0.pairs().map(|pair| pair.map(|key| self.0.name(key)))
+    }
+
+    /// Whether each pair is a link, if the file has labels.
+    pub fn labels(&self) -> Option<Vec<bool>> {
+        (!self.0.weights.is_empty())
+            .then(|| self.0.weights.iter().map(|&label| label > 0.0).collect())
+    }
+}

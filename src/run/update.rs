@@ -1,0 +1,52 @@
+//! Taking new edges and nodes into a run, without training.
+
+use super::{Record, Run, placement};
+use crate::graph::{Csr, Graph};
+use crate::io::EdgeList;
+use crate::rank::{Embeddings, Scorer};
+use crate::{Error, Result};
+
+impl Run {
+    /// This run with the edges of `new` as well, which has to be read as the same kind of graph.
+    ///
+    /// New nodes get vectors from their neighbours'. An old node with new links moves a little, and
+    /// any other keeps its vectors exactly. The metrics are dropped, since they no longer apply.
+    pub fn update(&self, new: &EdgeList) -> Result<Self> {
+        let kind = self.graph.kind();
+        if new.graph.kind() != kind {
+            return Err(Error::Usage(format!(
+                "the new edges are {}, and the graph is {kind}",
+                new.graph.kind()
+            )));
+        }
+        let (ids, [old_nodes, new_nodes]) = self.ids.union(&new.ids)?;
+        let renumbered = |graph: &Graph, numbers: &[u32]| {
+            Csr::collect(ids.len(), || {
+                graph.outward().pairs().map(|pair| pair.map(|node| numbers[node as usize]))
+            })
+        };
+        let before = Graph::of_kind(kind, renumbered(&self.graph, &old_nodes), ids.first_target());
+        let links = before.outward().union(&renumbered(&new.graph, &new_nodes));
+        let graph = Graph::of_kind(kind, links, ids.first_target());
+
+        let scorer = match &self.scorer {
+            Scorer::Embeddings(Embeddings { dim, vectors }) => {
+                let vectors = vectors.map(|values| {
+                    let mut spread = vec![0.0; ids.len() * dim];
+                    for (&node, row) in old_nodes.iter().zip(values.chunks(*dim)) {
+                        spread[node as usize * dim..][..*dim].copy_from_slice(row);
+                    }
+                    spread
+                });
+                let (mut embeddings, mut is_old) =
+                    (Embeddings { dim: *dim, vectors }, vec![false; ids.len()]);
+                old_nodes.iter().for_each(|&node| is_old[node as usize] = true);
+                placement::place(&mut embeddings, &is_old, &before, &graph);
+                Scorer::Embeddings(embeddings)
+            }
+            heuristic => heuristic.clone(),
+        };
+        let record = Record { valid: None, test: None, baselines: None, ..self.record.clone() };
+        Ok(Self { ids, graph, scorer, reranker: self.reranker.clone(), record })
+    }
+}
