@@ -119,7 +119,7 @@ fn whole_tables(c: &mut Criterion) {
         program.append(&workloads::spmm(&GPU, &GRAPH, DIM).unwrap());
     });
     time(c, "table", "normalise", NODES * DIM, |program| {
-        ops::normalise(program, &table(NODES, DIM), &table(NODES, DIM))
+        ops::normalise(program, &table(NODES, DIM), DIM, &table(NODES, DIM))
     });
     time(c, "table", "whiten", NODES * DIM, |program| {
         ops::whiten(program, &table(NODES, DIM), &table(NODES, DIM))
@@ -181,7 +181,7 @@ fn batches(c: &mut Criterion) {
     time(c, "batch", "adam", 1024 * 1024, |program| {
         let (state, clock) =
             (ops::AdamState::new(|| Table::zeros(&GPU, 1024, 1024)), Clock::new(&GPU));
-        ops::adam(program, &state, None, 1e-3, &clock);
+        ops::adam(program, &state, None, ops::Rate::constant(1e-3), &clock);
         ops::end_step(program, &[Array::zeros(&GPU, 4096)], &clock);
     });
     time(c, "batch", "penalty", ROWS * DIM, |program| {

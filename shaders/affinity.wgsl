@@ -1,6 +1,6 @@
 // The features of each pair that the embeddings give, for the candidates in this chunk of the
-// table: the dot product, the candidate's squared length, and how close its vector lies to the
-// nearest of the source's probes and to all of them.
+// table: the dot product, and how close the candidate's vector lies to the source's probes: on
+// average, to the nearest, and to any. The source's traits follow.
 
 fn run(group: u32, thread: u32) {
     let slot = group / (p.width / {{ THREADS }}u);
@@ -11,14 +11,12 @@ fn run(group: u32, thread: u32) {
         return;
     }
     var product = 0.0;
-    var square = 0.0;
 #for set in range(PROBES // 4)
     var distances{{ set }} = vec4f();
 #endfor
     for (var quad = 0u; quad < QUADS; quad++) {
         let value = chunk_get(local, quad);
         product += dot(value, sources_get(slot, quad));
-        square += dot(value, value);
 #for probe in range(PROBES)
         let gap{{ probe }} = value - probes_get(slot * {{ PROBES }}u + {{ probe }}u, quad);
         distances{{ probe // 4 }}[{{ probe % 4 }}] += dot(gap{{ probe }}, gap{{ probe }});
@@ -26,11 +24,14 @@ fn run(group: u32, thread: u32) {
     }
     var nearest = LOWEST;
     var sum = 0.0;
+    var mean = 0.0;
 #for set in range(PROBES // 4)
     nearest = max(nearest, largest(-0.5 * distances{{ set }}));
 #endfor
 #for set in range(PROBES // 4)
+    mean -= total(distances{{ set }}) / {{ 2 * PROBES }}.0;
     sum += total(safe_exp(-0.5 * distances{{ set }} - nearest));
 #endfor
-    out_set(row, 0u, vec4f(product, square, nearest, nearest + log(sum)));
+    out_set(row, 0u, vec4f(product, mean, nearest, nearest + log(sum)));
+    out_set(row, 1u, source_traits_get(slot, 0u));
 }

@@ -10,7 +10,7 @@ fn run(list: u32) {
     for (var row = first; row < first + LENGTH; row++) {
         sum += safe_exp(logits_get(row, 0u) - peak).x;
     }
-    losses_set(list, p.weight * (log(sum) + peak - logits_get(first, 0u).x));
+    losses_set(list, p.weight * (log(sum) + (peak - logits_get(first, 0u).x)));
     for (var row = first; row < first + LENGTH; row++) {
         // Tiny shares would turn denormal in the products that follow, which CPUs do slowly.
         let share = exp(max(logits_get(row, 0u).x - peak, -40.0)) / sum;

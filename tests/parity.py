@@ -38,7 +38,7 @@ with torch.no_grad():
         assert (recipe == FAST) == (settings["preset"] == "fast")
         model, table = Xgcn(graph, recipe), load("noise")
         for _ in range(settings["smoothing"]):
-            table = model.propagate(table)
+            table = model.propagate(table, 0.5)
         model.refresh(table)
         for index, layer in enumerate([*model.network[::2], *model.scaling[::2]]):
             weights = load(f"parameter{index}")

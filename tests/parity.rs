@@ -7,7 +7,7 @@ use common::command::Workspace;
 use serde_json::json;
 use xgcn_gpu::gpu::{Program, Table};
 use xgcn_gpu::graph::SyntheticGraph;
-use xgcn_gpu::train::{Step, embed_all};
+use xgcn_gpu::train::{Embed, Step};
 use xgcn_gpu::{Recipe, io, models, ops};
 
 const STEPS: usize = 50;
@@ -27,10 +27,10 @@ fn check(settings: &str, directed: bool) {
         io::write_npy(std::io::BufWriter::new(file), table.cols(), &table.read().unwrap()).unwrap();
     };
 
-    let (mut model, outputs) = models::build(&gpu, &graph, &recipe).unwrap();
+    let (mut model, outputs) = models::build(&gpu, &graph, &recipe, None).unwrap();
     let (step, embed) = (
         Step::new(&gpu, &graph, &recipe, &*model),
-        embed_all(&gpu, &recipe, &*model, &outputs.latest),
+        Embed::new(&gpu, &recipe, &*model, &outputs).first,
     );
     model.start().unwrap();
     let noise = Table::zeros(&gpu, graph.nodes(), recipe.dim);

@@ -31,9 +31,10 @@ def read_csr(path: Path, nodes: int | None = None) -> sp.csr_matrix:
     return sp.csr_matrix((np.ones(len(sources), bool), (sources, targets)), shape=(nodes, nodes))
 
 
-def normalised(links: sp.csr_matrix) -> Tensor:
-    """D_row^-1/2 A D_col^-1/2."""
-    rows, cols = (np.maximum(links.getnnz(axis), 1) ** -0.5 for axis in (1, 0))
+def normalised(links: sp.csr_matrix, power: float = 0.5) -> Tensor:
+    """D_row^(power - 1) A D_col^-power."""
+    rows = np.maximum(links.getnnz(1), 1) ** (power - 1)
+    cols = np.maximum(links.getnnz(0), 1) ** -power
     values = np.repeat(rows, links.getnnz(1)) * cols[links.indices]
     return torch.sparse_csr_tensor(
         links.indptr, links.indices, values, links.shape, dtype=torch.float32, device=DEVICE

@@ -11,6 +11,8 @@ from graphs import DEVICE, Graph, normalised
 from torch import Tensor, nn
 
 DIM = 64
+# Of the `fast` recipe.
+TEMPERATURE, DEGREE_POWER, BIAS_OFFSET = 0.1, 0.25, 3.0
 
 
 @dataclass(frozen=True)
@@ -38,31 +40,32 @@ class Xgcn(nn.Module):
 
     def __init__(self, graph: Graph, recipe: Recipe) -> None:
         super().__init__()
-        self.fast, self.matrix = recipe == FAST, normalised(graph.both_ways)
+        self.fast = recipe == FAST
+        self.matrix = normalised(graph.both_ways, DEGREE_POWER if self.fast else 0.5)
         directions = graph.outward, graph.outward.T.tocsr()
-        self.sides = [normalised(links) for links in directions if self.fast and graph.directed]
+        self.roles = 2 if self.fast and graph.directed else 1
+        self.sides = [self.matrix] * self.fast
+        if self.roles == 2:
+            self.sides = [normalised(links, DEGREE_POWER) for links in directions]
         logs = np.log1p(np.stack([links.getnnz(1) for links in directions], 1))
         self.degrees = torch.tensor(
             (logs - logs.mean(0)) / (logs.std(0) + 1e-6), device=DEVICE
         ).float()
-        self.roles, hidden = 2 if self.sides else 1, recipe.hidden
-        width = DIM * (1 + len(self.sides)) + 2 * self.fast
+        width, hidden = DIM * (1 + len(self.sides)) + 2 * self.fast, recipe.hidden
+        middle = [nn.ReLU()] if self.fast else [nn.Tanh(), nn.Linear(hidden, hidden), nn.Tanh()]
         self.network = nn.Sequential(
-            nn.Linear(width, hidden),
-            nn.Tanh(),
-            nn.Linear(hidden, hidden),
-            nn.Tanh(),
-            nn.Linear(hidden, self.roles * DIM),
+            nn.Linear(width, hidden), *middle, nn.Linear(hidden, self.roles * DIM)
         )
         self.scaling = nn.Sequential(nn.Linear(width, 32), nn.Tanh(), nn.Linear(32, self.roles))
         self.inputs = torch.randn(graph.nodes, width, device=DEVICE)
         self.to(DEVICE)
 
-    def propagate(self, table: Tensor) -> Tensor:
+    def propagate(self, table: Tensor, self_weight: float = 0.0) -> Tensor:
         if not self.fast:
             return self.matrix @ table
-        table = F.normalize(table)
-        return whitened(F.normalize(torch.addmm(table, self.matrix, table, beta=0.5)))
+        table = F.normalize(table[:, :-1])
+        table = whitened(F.normalize(torch.addmm(table, self.matrix, table, beta=self_weight)))
+        return F.pad(table, (0, 1))
 
     def refresh(self, table: Tensor) -> None:
         table = self.propagate(table)
@@ -72,9 +75,11 @@ class Xgcn(nn.Module):
     def forward(self, nodes: Tensor) -> Tensor:
         rows = self.inputs[nodes]
         out = self.network(rows).view(len(rows), self.roles, DIM)
-        if self.fast:
-            out = out + rows[:, None, :DIM]
-        return out * self.scaling(rows).sigmoid()[:, :, None]
+        logits = self.scaling(rows)[:, :, None]
+        if not self.fast:
+            return out * logits.sigmoid()
+        direction = F.normalize((out + rows[:, None, :DIM])[:, :, :-1], dim=2)
+        return torch.cat([direction * TEMPERATURE**-0.5, BIAS_OFFSET + logits / BIAS_OFFSET], 2)
 
 
 class SymmetricProduct(torch.autograd.Function):

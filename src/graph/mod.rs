@@ -39,3 +39,9 @@ pub type Pair = [u32; 2];
 
 /// Nodes, each with a score.
 pub type NodeScores = Vec<(u32, f32)>;
+
+/// All of `items`, or at most `most` that are evenly spread.
+pub fn thinned<T: Copy>(items: &[T], most: usize) -> impl ExactSizeIterator<Item = T> {
+    let count = items.len().min(most);
+    (0..count).map(move |at| items[if count < items.len() { at * items.len() / most } else { at }])
+}

@@ -60,7 +60,7 @@ impl Recipe {
             (ModelKind::Xgcn, Preset::Fast) => Self {
                 epochs: 60,
                 patience: 8,
-                final_epochs: 4,
+                final_epochs: 6,
                 rerank: true,
                 batch: 1024,
                 min_steps: 50,

@@ -41,7 +41,7 @@ pub use matmul::{Activation, Matmul};
 pub use metrics::ranking_metrics;
 pub use neighbourhoods::Neighbourhoods;
 pub use noise::noise;
-pub use pairs::{DOT_FEATURE, GROUP, PAGERANK_FEATURE, PAIR_FEATURES, Pairs};
+pub use pairs::{DOT_FEATURE, GROUP, NODE_TRAITS, PAGERANK_FEATURE, PAIR_FEATURES, Pairs};
 pub use reduce::column_sums;
 pub use rows::normalise;
 pub use sample::{Batch, EdgeSampler, sample_lists};

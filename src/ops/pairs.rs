@@ -4,7 +4,9 @@ use super::{Query, RankedLists, gather};
 use crate::gpu::{Array, Gpu, Kernel, Matrix, Program, Table};
 
 pub(super) const STRUCTURE_FEATURES: usize = 32;
-pub const PAIR_FEATURES: usize = STRUCTURE_FEATURES + 4;
+pub const NODE_TRAITS: usize = 4;
+/// Then four of the two vectors, the source's traits, and the candidate's.
+pub const PAIR_FEATURES: usize = STRUCTURE_FEATURES + 4 + 2 * NODE_TRAITS;
 /// The columns of the logarithm of the walk's PageRank, and of the embeddings' dot product.
 pub const PAGERANK_FEATURE: usize = 0;
 pub const DOT_FEATURE: usize = STRUCTURE_FEATURES;
@@ -51,10 +53,19 @@ impl Pairs {
         );
     }
 
-    /// Writes the features that come from the nodes' vectors as sources and as targets.
-    pub fn affinity(&self, program: &mut Program, as_source: &Table, as_target: &Table) {
-        let [sources, probes] = [(as_source, &self.query.sources()), (as_target, &self.probes)]
-            .map(|(table, nodes)| {
+    /// Writes the features that come from the nodes' vectors as sources and as targets, and from
+    /// their traits.
+    pub fn affinity(&self, program: &mut Program, [as_source, as_target, traits]: [&Table; 3]) {
+        let last_traits = PAIR_FEATURES - NODE_TRAITS;
+        gather(
+            program,
+            traits,
+            &self.candidates,
+            &self.features.slice_cols(last_traits..PAIR_FEATURES),
+        );
+        let own = self.query.sources();
+        let [sources, source_traits, probes] =
+            [(as_source, &own), (traits, &own), (as_target, &self.probes)].map(|(table, nodes)| {
                 let rows = Matrix::zeros(program.gpu(), nodes.len(), table.cols());
                 gather(program, table, nodes, &rows);
                 rows
@@ -69,9 +80,10 @@ impl Pairs {
                 .number("chunk_rows", chunk.rows())
                 .input("candidates", &self.candidates)
                 .input("sources", &sources)
+                .input("source_traits", &source_traits)
                 .input("probes", &probes)
                 .input("chunk", &chunk)
-                .output("out", &self.features.slice_cols(STRUCTURE_FEATURES..PAIR_FEATURES)),
+                .output("out", &self.features.slice_cols(STRUCTURE_FEATURES..last_traits)),
             );
         }
     }

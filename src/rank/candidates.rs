@@ -2,8 +2,8 @@
 
 use super::{DeviceEmbeddings, EmbeddingRanker, Request};
 use crate::Result;
-use crate::gpu::{Gpu, Kernels, Program};
-use crate::ops::{self, Neighbourhoods, PAIR_FEATURES, Pairs, WALK_CANDIDATES};
+use crate::gpu::{Gpu, Kernels, Program, Table};
+use crate::ops::{self, NODE_TRAITS, Neighbourhoods, PAIR_FEATURES, Pairs, WALK_CANDIDATES};
 
 /// A longer list takes as many as its length.
 const EMBEDDING_CANDIDATES: usize = 160;
@@ -17,7 +17,12 @@ pub struct Candidates<'a> {
 }
 
 impl<'a> Candidates<'a> {
-    pub fn new(gpu: &Gpu, embeddings: &DeviceEmbeddings, request: Request<'a>) -> Result<Self> {
+    pub fn new(
+        gpu: &Gpu,
+        embeddings: &DeviceEmbeddings,
+        traits: &[f32],
+        request: Request<'a>,
+    ) -> Result<Self> {
         let graph = Neighbourhoods::upload(gpu, request.known)?;
         let k = request.k.max(EMBEDDING_CANDIDATES).min(request.known.targets().len());
         let feature_bytes = if gpu.kernels() == Kernels::Lavapipe { 24 << 20 } else { 96 << 20 };
@@ -28,7 +33,10 @@ impl<'a> Candidates<'a> {
         let mut program = first_stage.program.clone();
         pairs.take_lists(&mut program, &first_stage.lists);
         ops::walk(&mut program, &graph, &pairs, true);
-        pairs.affinity(&mut program, embeddings.source(), embeddings.target());
+        pairs.affinity(
+            &mut program,
+            [embeddings.source(), embeddings.target(), &Table::upload(gpu, NODE_TRAITS, traits)],
+        );
         Ok(Self { first_stage, pairs, program })
     }
 }

@@ -11,6 +11,7 @@ mod pair_metrics;
 mod ranker;
 mod reranker;
 mod scorer;
+mod traits;
 
 pub use breakdown::{Evaluation, Group};
 pub use by_embeddings::EmbeddingRanker;
@@ -23,3 +24,4 @@ pub use pair_metrics::PairMetrics;
 pub use ranker::{Ranker, Request};
 pub use reranker::Reranker;
 pub use scorer::{DeviceScorer, Scorer};
+pub use traits::node_traits;

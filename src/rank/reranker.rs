@@ -1,34 +1,40 @@
 //! The second stage: a small network that orders candidates by the graph around them.
 
-use super::{Candidates, DeviceEmbeddings, EmbeddingRanker, Request};
+use super::{Candidates, DeviceEmbeddings, EmbeddingRanker, Embeddings, Request, node_traits};
 use crate::Result;
-use crate::gpu::{Gpu, Matrix, Program};
+use crate::gpu::{Gpu, Matrix, Program, Table};
 use crate::graph::{Graph, Pair};
-use crate::ops::{self, GROUP, Neighbourhoods, PAIR_FEATURES, Pairs, Query, RankedLists};
+use crate::ops::{
+    self, GROUP, NODE_TRAITS, Neighbourhoods, PAIR_FEATURES, Pairs, Query, RankedLists,
+};
 
 /// Rows of pairs that are scored at once.
 const SCORED_ROWS: usize = 1024;
 
-/// The trained network of a second stage.
+/// A trained second stage.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Reranker {
     /// Row-major: a row for each feature, the biases, and the weights of the output.
-    weights: Vec<f32>,
+    pub(crate) weights: Vec<f32>,
+    /// Those of [`node_traits`], for the graph and the embeddings that it ranks by.
+    pub(crate) traits: Vec<f32>,
 }
 
 impl Reranker {
     pub(crate) const ROWS: usize = PAIR_FEATURES + 2;
     pub(crate) const HIDDEN: usize = 32;
 
-    /// `None` unless the weights are finite and as many as the network has.
-    pub(crate) fn from_weights(weights: Vec<f32>) -> Option<Self> {
-        let sound =
-            weights.len() == Self::ROWS * Self::HIDDEN && weights.iter().all(|w| w.is_finite());
-        sound.then_some(Self { weights })
+    /// `None` unless the values are finite and as many as it takes.
+    pub(crate) fn from_parts(weights: Vec<f32>, traits: Vec<f32>, nodes: usize) -> Option<Self> {
+        let sound = (weights.len(), traits.len())
+            == (Self::ROWS * Self::HIDDEN, nodes * NODE_TRAITS)
+            && weights.iter().chain(&traits).all(|value| value.is_finite());
+        sound.then_some(Self { weights, traits })
     }
 
-    pub(crate) fn weights(&self) -> &[f32] {
-        &self.weights
+    /// The same network, for a graph or embeddings that have changed.
+    pub(crate) fn adapted(&self, graph: &Graph, embeddings: &Embeddings) -> Self {
+        Self { weights: self.weights.clone(), traits: node_traits(graph, embeddings) }
     }
 
     fn upload(&self, gpu: &Gpu) -> Matrix {
@@ -43,7 +49,7 @@ impl Reranker {
     ) -> Result<EmbeddingRanker<'a>> {
         let (k, seed) = (request.k, request.seed);
         let Candidates { mut first_stage, pairs, mut program } =
-            Candidates::new(gpu, embeddings, request)?;
+            Candidates::new(gpu, embeddings, &self.traits, request)?;
         let scored = pairs.score(&mut program, &self.upload(gpu));
         let lists = RankedLists::new(gpu, first_stage.lists.slots(), k);
         ops::best_of(&mut program, &pairs.query, &scored, seed, &lists);
@@ -68,7 +74,8 @@ impl Reranker {
         let pairs = Pairs::new(gpu, Query::with_capacity(gpu, slots, 0), GROUP);
         let mut program = Program::new(gpu);
         ops::walk(&mut program, &Neighbourhoods::upload(gpu, known)?, &pairs, false);
-        pairs.affinity(&mut program, embeddings.source(), embeddings.target());
+        let traits = Table::upload(gpu, NODE_TRAITS, &self.traits);
+        pairs.affinity(&mut program, [embeddings.source(), embeddings.target(), &traits]);
         let scored = pairs.score(&mut program, &self.upload(gpu));
 
         let mut scores = vec![0.0; wanted.len()];

@@ -14,6 +14,7 @@ use super::{Record, Run};
 use crate::error::AtPath;
 use crate::graph::{Csr, Graph, Ids, Kind};
 use crate::io::OutputFolder;
+use crate::ops::NODE_TRAITS;
 use crate::rank::{Embeddings, Heuristic, Reranker, Roles, Scorer};
 use crate::{Error, Result};
 
@@ -71,11 +72,14 @@ impl RunFolder {
                 let model = roles.map(|(role, values)| {
                     (role, tensor(Dtype::F32, &[run.graph.nodes(), *dim], values))
                 });
-                let reranker = run.reranker.iter().map(|reranker| {
-                    (
-                        "reranker",
-                        tensor(Dtype::F32, &[Reranker::ROWS, Reranker::HIDDEN], reranker.weights()),
-                    )
+                let reranker = run.reranker.iter().flat_map(|Reranker { weights, traits }| {
+                    [
+                        (
+                            "reranker",
+                            tensor(Dtype::F32, &[Reranker::ROWS, Reranker::HIDDEN], weights),
+                        ),
+                        ("traits", tensor(Dtype::F32, &[run.graph.nodes(), NODE_TRAITS], traits)),
+                    ]
                 });
                 checksums.extend([self.write_tensors(MODEL, model.chain(reranker).collect())?]);
                 None
@@ -138,7 +142,9 @@ impl Run {
             let vectors = Roles::new(values(file, "source")?, values(file, "target"));
             let sound = dim > 0 && vectors.iter().all(|role| role.len() == dim * graph.nodes());
             let reranker = match values(file, "reranker") {
-                Some(weights) => Some(Reranker::from_weights(weights)?),
+                Some(weights) => {
+                    Some(Reranker::from_parts(weights, values(file, "traits")?, graph.nodes())?)
+                }
                 None => None,
             };
             sound.then_some((Scorer::Embeddings(Embeddings { dim, vectors }), reranker))

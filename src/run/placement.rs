@@ -8,11 +8,11 @@ use std::ops::Range;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use crate::graph::{Graph, Kind};
+use crate::graph::{Graph, Kind, thinned};
 use crate::rank::Embeddings;
 
 const FITTED_NODES: usize = 8192;
-/// A hub's mean is taken over about this many of its neighbours.
+/// A hub's mean is taken over this many of its neighbours.
 const MOST_NEIGHBOURS: usize = 256;
 const RIDGE: f64 = 1e-4;
 
@@ -31,9 +31,9 @@ pub fn place(embeddings: &mut Embeddings, is_old: &[bool], before: &Graph, after
     let (dim, old) = (embeddings.dim, old_in(0..after.nodes()));
     let centres = embeddings.vectors.iter().map(|values| {
         let sums = (0..dim).map(|column| {
-            sample(&old, FITTED_NODES).map(|node| values[node * dim + column]).sum::<f32>()
+            thinned(&old, FITTED_NODES).map(|node| values[node * dim + column]).sum::<f32>()
         });
-        sums.map(|sum| sum / sample(&old, FITTED_NODES).count() as f32).collect()
+        sums.map(|sum| sum / thinned(&old, FITTED_NODES).count() as f32).collect()
     });
     let mut placer = Placer { centres: centres.collect(), embeddings, placed: is_old.to_vec() };
     // Both graphs' transposes are made here, so that no parallel loop waits for one.
@@ -72,11 +72,6 @@ pub fn place(embeddings: &mut Embeddings, is_old: &[bool], before: &Graph, after
     moves.iter().for_each(|(node, by)| placer.write(*node, 1.0, by));
 }
 
-/// All of `items`, or about `most` that are evenly spread.
-fn sample<T: Copy>(items: &[T], most: usize) -> impl Iterator<Item = T> {
-    items.iter().step_by(items.len().div_ceil(most).max(1)).copied()
-}
-
 impl Placer<'_> {
     /// For each kind of link and each role: the direction and the length of the neighbours' mean.
     fn inputs(&self, graph: &Graph, node: usize) -> Vec<f32> {
@@ -86,7 +81,7 @@ impl Placer<'_> {
             _ => &[graph.both_ways()],
         };
         for links in relations {
-            let placed = sample(links.row(node), MOST_NEIGHBOURS)
+            let placed = thinned(links.row(node), MOST_NEIGHBOURS)
                 .filter(|&other| self.placed[other as usize]);
             let placed: Vec<_> = placed.collect();
             for (values, centre) in self.embeddings.vectors.iter().zip(&self.centres) {
@@ -108,7 +103,7 @@ impl Placer<'_> {
 
     /// The matrix that takes a node's inputs to its vectors, one role after the other.
     fn fit(&self, graph: &Graph, old: &[usize]) -> DMatrix<f32> {
-        let (dim, nodes) = (self.embeddings.dim, sample(old, FITTED_NODES).collect::<Vec<_>>());
+        let (dim, nodes) = (self.embeddings.dim, thinned(old, FITTED_NODES).collect::<Vec<_>>());
         let columns = |values: Vec<f32>| {
             DMatrix::from_vec(values.len() / nodes.len(), nodes.len(), values).cast::<f64>()
         };

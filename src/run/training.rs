@@ -5,7 +5,7 @@ use super::{Dataset, Record, Run};
 use crate::gpu::Gpu;
 use crate::graph::{self, Graph, HeldOut};
 use crate::models::Recipe;
-use crate::rank::{DeviceScorer, Metrics, Reranker, Scorer};
+use crate::rank::{DeviceScorer, Embeddings, Metrics, Reranker, Scorer};
 use crate::train::{Epoch, Trained, Trainer, fit_reranker};
 use crate::{Error, Result};
 
@@ -59,17 +59,21 @@ pub fn train(
     let with_valid =
         |train: Graph| train.with(&valid.as_ref().map(HeldOut::pairs).unwrap_or_default());
 
-    let (known, scorer, reranker) = if let Some(heuristic) = recipe.heuristic() {
+    let (graph, scorer, reranker) = if let Some(heuristic) = recipe.heuristic() {
         let scorer = DeviceScorer::Heuristic(heuristic);
         record.valid = measure(scorer, &train, &valid)?;
         let known = with_valid(train);
         record.test = measure(scorer, &known, &test)?;
-        (known, Scorer::Heuristic(heuristic), None)
+        (known.with(&borrowed_test), Scorer::Heuristic(heuristic), None)
     } else {
         let (mut trained, reranker) =
             learn(gpu, &train, valid.as_ref(), recipe, |trainer| trainer.run(on_epoch))?;
         (record.history, record.best_epoch) = (trained.history.clone(), trained.best_epoch);
-        let scorer = DeviceScorer::Embeddings(&trained.embeddings, reranker.as_ref());
+        let adapted = |graph: &Graph, embeddings: &Embeddings| {
+            reranker.as_ref().map(|fitted| fitted.adapted(graph, embeddings))
+        };
+        let second_stage = adapted(&train, &trained.download()?);
+        let scorer = DeviceScorer::Embeddings(&trained.embeddings, second_stage.as_ref());
         record.valid = measure(scorer, &train, &valid)?;
         if test.is_none() {
             record.baselines = compare(scorer, &train, &valid)?;
@@ -78,17 +82,17 @@ pub fn train(
         if recipe.final_epochs > 0 {
             trained = Trainer::continuing(gpu, &known, recipe, trained)?.run(|_| {})?;
         }
-        let scorer = DeviceScorer::Embeddings(&trained.embeddings, reranker.as_ref());
+        let embeddings = trained.download()?;
+        let second_stage = adapted(&known, &embeddings);
+        let scorer = DeviceScorer::Embeddings(&trained.embeddings, second_stage.as_ref());
         record.test = measure(scorer, &known, &test)?;
         record.baselines = compare(scorer, &known, &test)?.or(record.baselines);
-        let embeddings = trained.embeddings.download()?;
-        // The last step of an epoch can diverge after its loss was taken.
-        if !embeddings.vectors.iter().flatten().all(|value| value.is_finite()) {
-            return Err(Error::Diverged { epoch: record.best_epoch });
-        }
-        (known, Scorer::Embeddings(embeddings), reranker)
+        let graph = known.with(&borrowed_test);
+        let second_stage =
+            if borrowed_test.is_empty() { second_stage } else { adapted(&graph, &embeddings) };
+        (graph, Scorer::Embeddings(embeddings), second_stage)
     };
-    Ok(Run { ids, graph: known.with(&borrowed_test), scorer, reranker, record })
+    Ok(Run { ids, graph, scorer, reranker, record })
 }
 
 /// Both stages. The links that the second learns from are hidden from the first.
@@ -111,7 +115,6 @@ fn learn(
         hidden.extend(mirrored.into_iter().take(recipe.rerank_links - links));
     }
     let trained = run(Trainer::new(gpu, &seen, valid, recipe)?)?;
-    let reranker =
-        fit_reranker(gpu, &trained.embeddings, &seen, &HeldOut::from_pairs(&hidden), recipe.seed)?;
+    let reranker = fit_reranker(gpu, &trained, &seen, &HeldOut::from_pairs(&hidden), recipe.seed)?;
     Ok((trained, Some(reranker)))
 }

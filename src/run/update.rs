@@ -29,7 +29,7 @@ impl Run {
         let links = before.outward().union(&renumbered(&new.graph, &new_nodes));
         let graph = Graph::of_kind(kind, links, ids.first_target());
 
-        let scorer = match &self.scorer {
+        let (scorer, reranker) = match &self.scorer {
             Scorer::Embeddings(Embeddings { dim, vectors }) => {
                 let vectors = vectors.map(|values| {
                     let mut spread = vec![0.0; ids.len() * dim];
@@ -42,11 +42,12 @@ impl Run {
                     (Embeddings { dim: *dim, vectors }, vec![false; ids.len()]);
                 old_nodes.iter().for_each(|&node| is_old[node as usize] = true);
                 placement::place(&mut embeddings, &is_old, &before, &graph);
-                Scorer::Embeddings(embeddings)
+                let reranker = self.reranker.as_ref().map(|old| old.adapted(&graph, &embeddings));
+                (Scorer::Embeddings(embeddings), reranker)
             }
-            heuristic => heuristic.clone(),
+            heuristic => (heuristic.clone(), None),
         };
         let record = Record { valid: None, test: None, baselines: None, ..self.record.clone() };
-        Ok(Self { ids, graph, scorer, reranker: self.reranker.clone(), record })
+        Ok(Self { ids, graph, scorer, reranker, record })
     }
 }

@@ -30,6 +30,7 @@ impl Examples {
     pub fn collect(
         gpu: &Gpu,
         embeddings: &DeviceEmbeddings,
+        traits: &[f32],
         known: &Graph,
         hidden: &HeldOut,
         seed: u32,
@@ -38,7 +39,7 @@ impl Examples {
             (ChaCha8Rng::seed_from_u64(seed.into()), hidden.sources().to_vec());
         sources.shuffle(&mut rng);
         let Candidates { first_stage, pairs, program } =
-            Candidates::new(gpu, embeddings, Request::new(gpu, known, &sources, 1, seed)?)?;
+            Candidates::new(gpu, embeddings, traits, Request::new(gpu, known, &sources, 1, seed)?)?;
         let mut examples = Self {
             rows: Table::zeros(gpu, hidden.len() * GROUP_ROWS, PAIR_FEATURES),
             links: 0,

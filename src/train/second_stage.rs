@@ -3,14 +3,16 @@
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
+use super::Trained;
 use super::examples::{Examples, GROUP_ROWS};
 use crate::gpu::{Array, Gpu, Program};
 use crate::graph::{Graph, HeldOut};
 use crate::nn::{Mlp, MlpShape, Tape};
 use crate::ops::{
-    self, Activation, Clock, DOT_FEATURE, PAGERANK_FEATURE, PAIR_FEATURES, Precision, Rate,
+    self, Activation, Clock, DOT_FEATURE, NODE_TRAITS, PAGERANK_FEATURE, PAIR_FEATURES, Precision,
+    Rate,
 };
-use crate::rank::{DeviceEmbeddings, Reranker};
+use crate::rank::{Reranker, node_traits};
 use crate::{Error, Result};
 
 /// A step draws this many lists, each a link and then candidates that are not links.
@@ -25,22 +27,26 @@ const START: [(usize, f32); 2] = [(PAGERANK_FEATURE, 0.3), (DOT_FEATURE, 0.5)];
 const START_BIAS: f32 = 20.0;
 const HIDDEN: usize = Reranker::HIDDEN;
 
-/// Neither `known` nor `embeddings` may have seen the links of `hidden`. On a planner, it only
+/// Neither `known` nor `first_stage` may have seen the links of `hidden`. On a planner, it only
 /// allocates.
 pub fn fit_reranker(
     gpu: &Gpu,
-    embeddings: &DeviceEmbeddings,
+    first_stage: &Trained,
     known: &Graph,
     hidden: &HeldOut,
     seed: u32,
 ) -> Result<Reranker> {
-    let examples =
-        (!hidden.is_empty()).then(|| Examples::collect(gpu, embeddings, known, hidden, seed));
+    let traits = match gpu.is_planner() {
+        true => vec![0.0; known.nodes() * NODE_TRAITS],
+        false => node_traits(known, &first_stage.download()?),
+    };
+    let examples = (!hidden.is_empty())
+        .then(|| Examples::collect(gpu, &first_stage.embeddings, &traits, known, hidden, seed));
     let weights = match examples.transpose()?.filter(|examples| examples.links >= LINKS_PER_STEP) {
         Some(examples) => trained(gpu, &examples, seed)?,
         None => started(vec![0.0; (PAIR_FEATURES + 1) * HIDDEN], &[1.0; PAIR_FEATURES]),
     };
-    Reranker::from_weights(weights)
+    Reranker::from_parts(weights, traits, known.nodes())
         .ok_or_else(|| Error::Data("the second stage diverged; pass --no-rerank".into()))
 }
 

@@ -8,7 +8,7 @@ use super::programs::{Embed, Step};
 use crate::gpu::{Gpu, Program, Table};
 use crate::graph::{Graph, HeldOut};
 use crate::models::{self, Model, Outputs, Recipe};
-use crate::rank::{DEFAULT_CUTS, DeviceEmbeddings, DeviceScorer, Evaluator, Metrics};
+use crate::rank::{DEFAULT_CUTS, DeviceEmbeddings, DeviceScorer, Embeddings, Evaluator, Metrics};
 use crate::{Error, Result, ops};
 
 /// Epochs are compared by validation recall at this length, and then by NDCG.
@@ -35,6 +35,15 @@ pub struct Trained {
     weights: Vec<Table>,
     pub history: Vec<Epoch>,
     pub best_epoch: usize,
+}
+
+impl Trained {
+    pub fn download(&self) -> Result<Embeddings> {
+        let embeddings = self.embeddings.download()?;
+        // The last step of an epoch can diverge after its loss was taken.
+        let is_finite = embeddings.vectors.iter().flatten().all(|value| value.is_finite());
+        is_finite.then_some(embeddings).ok_or(Error::Diverged { epoch: self.best_epoch })
+    }
 }
 
 pub struct Trainer {

@@ -5,6 +5,8 @@ mod common;
 mod comparing;
 mod files;
 mod recommending;
+mod second_stage;
+mod updating;
 mod usage;
 
 use common::command::{QUICK, Workspace};

@@ -1,4 +1,4 @@
-use crate::common::command::{QUICK, Workspace, links, lists, score};
+use crate::common::command::{QUICK, Workspace, links, lists, rows, score};
 use crate::trained;
 
 #[test]
@@ -99,15 +99,7 @@ fn awkward_small_graphs_train_and_recommend() {
     let output = here.run("recommend star --all");
     assert_eq!(lists(&output)["007"], ["alone"]);
     assert_eq!(lists(&output)["alone"].len(), 5);
-    assert!(
-        output.lines().skip(1).all(|line| line
-            .rsplit('\t')
-            .next()
-            .unwrap()
-            .parse::<f32>()
-            .unwrap()
-            .is_finite())
-    );
+    assert!(rows(&output).iter().all(|row| row[3].parse::<f32>().unwrap().is_finite()));
 
     here.write(
         "complete.txt",

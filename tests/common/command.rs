@@ -75,12 +75,16 @@ pub fn links(text: &str) -> Links {
     links
 }
 
+/// The fields of each row of a table, without its header.
+pub fn rows(output: &str) -> Vec<Vec<&str>> {
+    output.lines().skip(1).map(|line| line.split('\t').collect()).collect()
+}
+
 /// The targets of each source in the output of `recommend`, in order.
 pub fn lists(output: &str) -> HashMap<String, Vec<String>> {
     assert!(output.starts_with("source\trank\ttarget\tscore"));
     let mut lists = HashMap::<_, Vec<_>>::new();
-    for line in output.lines().skip(1) {
-        let fields: Vec<_> = line.split('\t').collect();
+    for fields in rows(output) {
         let list = lists.entry(fields[0].to_owned()).or_default();
         list.push(fields[2].to_owned());
         assert_eq!(fields[1], list.len().to_string());

@@ -10,12 +10,15 @@ use crate::common::{gpu, rng};
 
 const EDGES: usize = 11;
 
+/// With tanh, since a step across the kink of ReLU would spoil a difference.
 fn check(settings: &str, directed: bool) {
-    let settings = format!("dim = 6\nhidden = 9\ngate-hidden = 5\nsmoothing = 1\n{settings}");
+    let settings = format!(
+        "dim = 6\nhidden = 9\ngate-hidden = 5\nsmoothing = 1\nactivation = 'tanh'\n{settings}"
+    );
     let recipe = Recipe::resolve(&settings.parse().unwrap()).unwrap();
     let graph = SyntheticGraph { nodes: 40, edges: 150, directed, seed: 1 }.generate().unwrap();
     let (gpu, mut rng) = (gpu(), rng(1));
-    let (model, _) = models::build(&gpu, &graph, &recipe).unwrap();
+    let (model, _) = models::build(&gpu, &graph, &recipe, None).unwrap();
     model.start().unwrap();
 
     let nodes: Vec<u32> = (0..3 * EDGES).map(|_| rng.random_range(0..40)).collect();

@@ -67,7 +67,7 @@ pub fn sparse_adam(gpu: &Gpu) {
     run_once(gpu, |program| {
         let picks = Picks::own_rows(program, &Array::upload(gpu, &[3, 88, 3, 88]), 1.0);
         let touched = ops::scatter(program, &gradient.matrix(gpu), &picks, false, &state.gradient);
-        ops::adam(program, &state, Some(&touched), 0.1, &Clock::new(gpu));
+        ops::adam(program, &state, Some(&touched), ops::Rate::constant(0.1), &Clock::new(gpu));
     });
     let expected =
         Dense::from_fn(NODES, DIM, |row, _| 0.1 * (f64::from(row == 88) - f64::from(row == 3)));

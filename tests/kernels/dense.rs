@@ -131,7 +131,7 @@ pub fn adam(gpu: &Gpu) {
     state.value.write(&expected.to_f32());
     let losses = [Array::upload(gpu, &[0.25; 4999]), Array::upload(gpu, &[0.25])];
     let step = xgcn_gpu::gpu::Program::of(gpu, |program| {
-        ops::adam(program, &state, None, 0.01, &clock);
+        ops::adam(program, &state, None, ops::Rate::falling_to_zero(0.01, 50), &clock);
         ops::end_step(program, &losses, &clock);
     });
     let mut moments = vec![(0.0, 0.0); 420];
@@ -143,7 +143,7 @@ pub fn adam(gpu: &Gpu) {
         for ((value, (m, v)), g) in expected.values.iter_mut().zip(&mut moments).zip(&slopes.values)
         {
             (*m, *v) = (0.9 * *m + 0.1 * g, 0.999 * *v + 0.001 * g * g);
-            *value -= 0.01 * *m
+            *value -= 0.01 * f64::from(51 - t) / 50.0 * *m
                 / (1.0 - 0.9f64.powi(t))
                 / ((*v / (1.0 - 0.999f64.powi(t))).sqrt() + 1e-8);
         }

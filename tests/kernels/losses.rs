@@ -37,6 +37,42 @@ pub fn gate(gpu: &Gpu) {
     }
 }
 
+pub fn cosine(gpu: &Gpu) {
+    for (rows, heads, dim, with_skip) in [(5, 1, 7, true), (19, 2, 8, true), (3, 1, 69, false)] {
+        let mut rng = rng(1);
+        let [x, logits, skip, d_out] =
+            [heads * dim, heads, dim, heads * dim].map(|cols| Dense::random(&mut rng, rows, cols));
+        let forward = |x: &Dense, logits: &Dense| {
+            let sums = x.map(|r, c, x| x + f64::from(with_skip) * skip.at(r, c % dim));
+            sums.map(|r, c, sum| {
+                let direction = &sums.row(r)[c / dim * dim..][..dim - 1];
+                match c % dim == dim - 1 {
+                    true => 3.0 + logits.at(r, c / dim) / 3.0,
+                    false => 2.0 * sum / dot(direction, direction).sqrt(),
+                }
+            })
+        };
+        let [out, d_x, d_logits] =
+            [x.cols, x.cols, heads].map(|cols| Matrix::zeros(gpu, rows, cols));
+        run_twice(gpu, |program| {
+            let values = Gate { x: &x.matrix(gpu), logits: &logits.matrix(gpu), out: &out };
+            let (op, skip) =
+                (ops::Cosine { dim, temperature: 0.25 }, with_skip.then(|| skip.matrix(gpu)));
+            op.forward(program, &values, skip.as_ref());
+            op.backward(
+                program,
+                &values,
+                skip.as_ref(),
+                &Gate { x: &d_x, logits: &d_logits, out: &d_out.matrix(gpu) },
+            );
+        });
+        Dense::of(&out).assert_near(&forward(&x, &logits), 1e-5);
+        let loss = |x: &Dense, logits: &Dense| dot(&forward(x, logits).values, &d_out.values);
+        Dense::of(&d_x).assert_near(&x.slopes(|x| loss(x, &logits)), 1e-5);
+        Dense::of(&d_logits).assert_near(&logits.slopes(|logits| loss(&x, logits)), 1e-5);
+    }
+}
+
 type LossOp = fn(&mut Program, &Triple, &Triple, &Array<f32>);
 type Twin = fn(&[Dense; 3]) -> f64;
 

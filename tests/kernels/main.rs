@@ -7,6 +7,7 @@ mod common;
 mod dense;
 mod fast_path;
 mod losses;
+mod pairs;
 mod ranking;
 mod tables;
 mod translate;
@@ -47,6 +48,7 @@ table! {
     fast_path::networks checks ["chain"],
     fast_path::tiles_do_not_change_a_bit checks [],
     losses::gate checks ["gate", "gate_backward"],
+    losses::cosine checks ["cosine"],
     losses::bpr checks ["bpr"],
     losses::softmax checks ["softmax"],
     losses::huge_scores_stay_finite checks ["bpr", "softmax"],
@@ -66,6 +68,11 @@ table! {
     ranking::top_k_of_rising_scores checks ["top_k_merge"],
     ranking::equal_scores_rank_at_chance checks ["top_k_merge"],
     ranking::metrics checks ["metrics"],
+    pairs::structure checks ["walk", "structure"],
+    pairs::the_walk_chooses_the_nodes_of_most_mass checks ["walk", "list_nodes"],
+    pairs::the_walk_survives_hubs_and_repeats checks ["walk", "structure"],
+    pairs::affinity_network_and_order checks ["affinity", "pair_network", "top_k_merge"],
+    pairs::lists_and_their_loss checks ["sample_lists", "list_loss"],
 }
 
 fn check(case: fn(&Variant), shaders: &[&str]) {

@@ -89,11 +89,12 @@ pub fn noise(gpu: &Gpu) {
 }
 
 pub fn normalise(gpu: &Gpu) {
-    for cols in [1, 19, 130] {
+    for (cols, kept) in [(1, 1), (19, 19), (130, 129)] {
         let x = Dense::random(&mut rng(5), 67, cols)
             .map(|row, _, value| if row == 3 { 0.0 } else { value });
         let table = x.table(gpu);
-        run_once(gpu, |program| ops::normalise(program, &table, &table));
+        run_once(gpu, |program| ops::normalise(program, &table, kept, &table));
+        let x = x.map(|_, col, value| if col < kept { value } else { 0.0 });
         let expected = x.map(|row, _, value| value / dot(x.row(row), x.row(row)).sqrt().max(1e-12));
         Dense::of_table(&table).assert_near(&expected, 1e-5);
     }

@@ -1,0 +1,312 @@
+//! The second stage's kernels.
+
+use std::collections::BTreeSet;
+
+use rand::RngExt;
+use xgcn_gpu::gpu::{Array, Matrix};
+use xgcn_gpu::graph::{Csr, NodeSet};
+use xgcn_gpu::ops::{
+    self, Clock, Neighbourhoods, PAIR_FEATURES, Pairs, Query, RankedLists, WALK_CANDIDATES,
+};
+use xgcn_gpu::{Gpu, Graph};
+
+use crate::common::dense::{Dense, dot};
+use crate::common::rng;
+use crate::run_twice;
+
+fn random_graph(nodes: usize, edges: usize, directed: bool) -> Graph {
+    let mut rng = rng(3);
+    // The last node has no link.
+    let pairs = (0..edges).map(|_| [(); 2].map(|()| rng.random_range(0..nodes as u32 - 1)));
+    let mut pairs: Vec<_> = pairs.filter(|[a, b]| a != b).collect();
+    pairs.extend(pairs[..edges / 5].to_vec().into_iter().map(|[a, b]| [b, a]));
+    let links = Csr::from_pairs(nodes, &pairs);
+    if directed { Graph::directed(links) } else { Graph::undirected(links) }
+}
+
+fn query(gpu: &Gpu, graph: &Graph, sources: &[u32]) -> Query {
+    let known: Vec<_> =
+        sources.iter().map(|&node| (node, graph.outward().row(node as usize))).collect();
+    Query::upload(gpu, sources.len(), &known)
+}
+
+/// The walk's mass after two and after three steps, where no budget cuts it short.
+fn masses(links: &Csr, source: usize) -> [Vec<f64>; 2] {
+    let step = |from: &[f64], skipped: usize| -> Vec<f64> {
+        let arriving = |node: usize| {
+            links.row(node).iter().map(|&other| other as usize).filter(|&other| other != skipped)
+        };
+        (0..links.rows())
+            .map(|node| arriving(node).map(|other| from[other] / links.degree(other) as f64).sum())
+            .collect()
+    };
+    let start: Vec<_> = (0..links.rows()).map(|node| f64::from(node == source)).collect();
+    let near = step(&step(&start, usize::MAX), source);
+    let far = step(&near, source);
+    [near, far]
+}
+
+fn structure_twin(graph: &Graph, source: usize, target: usize) -> Vec<f64> {
+    let (links, [near, far]) = (graph.both_ways(), masses(graph.both_ways(), source));
+    let has =
+        |links: &Csr, from: usize, to: usize| f64::from(links.contains([from as u32, to as u32]));
+    let count = |first: &Csr, second: &Csr, node: usize| -> f64 {
+        first.row(source).iter().map(|&via| has(second, via as usize, node)).sum()
+    };
+    let (out, into) = (graph.outward(), graph.inward());
+    let paths = |node: usize| {
+        [(out, out), (out, into), (into, out), (into, into)].map(|(a, b)| count(a, b, node))
+    };
+    let shared_with = |node: usize| count(links, links, node);
+    let degree = |node: usize| links.degree(node) as f64;
+    let scale = |node: usize| (degree(node) * degree(source).max(1.0)).powf(-0.5);
+    let around =
+        || links.row(target).iter().map(|&node| node as usize).filter(|&node| node != source);
+    let sum = |term: &dyn Fn(usize) -> f64| around().map(term).sum::<f64>();
+    let peak = |term: &dyn Fn(usize) -> f64| around().map(term).fold(0.0, f64::max);
+    let shared = |term: &dyn Fn(usize) -> f64| sum(&|node| has(links, source, node) * term(node));
+    let cosine = |node: usize| shared_with(node) * scale(node);
+    let directed =
+        |node: usize, kind: usize| paths(node)[kind] * scale(node) * has(out, node, target);
+    let degrees = |node: usize| {
+        [
+            out.degree(node),
+            into.degree(node),
+            out.degree(node) + into.degree(node) - links.degree(node),
+        ]
+        .map(|count| count as f64)
+    };
+    let (three, four) =
+        (sum(&|node| near[node] / degree(node)), sum(&|node| far[node] / degree(node)));
+    let features = [
+        &[
+            1e6 * (near[target] + 0.7 * three + 0.5 * four),
+            1e4 * near[target],
+            1e4 * far[target],
+            3.0 * shared_with(target),
+        ][..],
+        &paths(target).map(|count| 3.0 * count),
+        &[
+            shared(&|_| 3.0),
+            shared(&|node| 10.0 / degree(node).ln_1p()),
+            shared(&|node| 100.0 / degree(node)),
+            3.0 * shared(&shared_with),
+        ],
+        &[
+            1e5 * three,
+            1e4 * sum(&|node| near[node] / degree(node).sqrt()),
+            30.0 * sum(&cosine),
+            1e5 * four,
+        ],
+        &[
+            3000.0 * sum(&|node| cosine(node).powi(3)),
+            300.0 * sum(&|node| directed(node, 1).powi(2)),
+            30.0 * sum(&|node| directed(node, 0)),
+            30.0 * shared(&|node| shared_with(node) / degree(node)),
+        ],
+        &[
+            30.0 * peak(&cosine),
+            100.0 * peak(&|node| has(links, source, node) / degree(node)),
+            3.0 * sum(&|node| {
+                f64::from(shared_with(node) > 0.0) * (1.0 - has(links, source, node))
+            }),
+            6.0 * f64::from(graph.is_directed()) * has(out, target, source),
+        ],
+        &degrees(target),
+        &[100.0 * near[source]],
+        &degrees(source),
+        &[1000.0 * far[source]],
+    ];
+    features.concat().into_iter().map(f64::ln_1p).collect()
+}
+
+/// On a graph this sparse, the walk is exact.
+pub fn structure(gpu: &Gpu) {
+    const NODES: usize = 128;
+    for directed in [false, true] {
+        let (graph, sources) =
+            (random_graph(NODES, 230, directed), (90..NODES as u32).collect::<Vec<_>>());
+        let pairs = Pairs::new(gpu, query(gpu, &graph, &sources), NODES);
+        pairs
+            .candidates
+            .write(&(0..pairs.candidates.len()).map(|at| (at % NODES) as u32).collect::<Vec<_>>());
+        run_twice(gpu, |program| {
+            ops::walk(program, &Neighbourhoods::upload(gpu, &graph).unwrap(), &pairs, false)
+        });
+        let (found, probes) = (Dense::of(&pairs.features), pairs.probes.read().unwrap());
+        for (slot, &source) in sources.iter().enumerate() {
+            for target in (0..NODES).filter(|&target| target != source as usize) {
+                for (column, wanted) in
+                    structure_twin(&graph, source as usize, target).into_iter().enumerate()
+                {
+                    let found = found.at(slot * NODES + target, column);
+                    assert!(
+                        (found - wanted).abs() < 2e-3,
+                        "feature {column} of ({source}, {target}): {found}, not {wanted}"
+                    );
+                }
+            }
+            let own = [
+                graph.outward().row(source as usize),
+                graph.inward().row(source as usize),
+                &[source],
+            ];
+            let own = own.into_iter().find(|nodes| !nodes.is_empty()).unwrap();
+            assert_eq!(
+                probes[16 * slot..][..16].iter().collect::<BTreeSet<_>>(),
+                own.iter().collect()
+            );
+        }
+    }
+}
+
+/// The candidates of each source, sorted, when the first stage has listed the nodes 1 to 5.
+fn chosen(gpu: &Gpu, graph: &Graph, sources: &[u32], allowed: Option<&NodeSet>) -> Vec<Vec<u32>> {
+    let mut query = query(gpu, graph, sources);
+    query.allowed = allowed.map(|allowed| Array::upload(gpu, allowed.bits()));
+    let (pairs, lists) =
+        (Pairs::new(gpu, query, 5 + WALK_CANDIDATES), RankedLists::new(gpu, sources.len(), 5));
+    lists.write(&vec![(1..=5).map(|node| (node, 0.0)).collect(); sources.len()]);
+    run_twice(gpu, |program| {
+        pairs.take_lists(program, &lists);
+        ops::walk(program, &Neighbourhoods::upload(gpu, graph).unwrap(), &pairs, true);
+    });
+    assert!(pairs.features.read().unwrap().iter().all(|value| value.is_finite()));
+    let candidates = pairs.candidates.read().unwrap();
+    let lists = candidates.chunks(pairs.width).zip(sources).map(|(row, source)| {
+        let mut row: Vec<_> = row.iter().copied().filter(|node| node != source).collect();
+        row.sort_unstable();
+        assert!(row.starts_with(&[1, 2, 3, 4, 5]) && row.is_sorted_by(|a, b| a < b));
+        assert!(row[5..].iter().all(|&node| !graph.outward().contains([*source, node])
+            && allowed.is_none_or(|set| set.contains(node))));
+        row.split_off(5)
+    });
+    lists.collect()
+}
+
+pub fn the_walk_chooses_the_nodes_of_most_mass(gpu: &Gpu) {
+    let (graph, sources) = (random_graph(400, 1500, false), (10..30).collect::<Vec<_>>());
+    let allowed = NodeSet::new(400, (0..400).filter(|node| node % 7 != 0));
+    let mut full_lists = 0;
+    for (&source, list) in sources.iter().zip(chosen(gpu, &graph, &sources, Some(&allowed))) {
+        let [near, far] = masses(graph.both_ways(), source as usize);
+        let mass = |node: u32| 0.7 * near[node as usize] + 0.5 * far[node as usize];
+        let lowest = list.iter().map(|&node| mass(node)).fold(1.0, f64::min);
+        let offered =
+            |&node: &u32| node > 5 && node != source && !graph.outward().contains([source, node]);
+        let mut left_out =
+            allowed.members().iter().copied().filter(offered).filter(|node| !list.contains(node));
+        let bar = if list.len() >= WALK_CANDIDATES - 2 { 1.02 * lowest } else { 0.0 };
+        assert!(lowest > 0.0 && left_out.all(|node| mass(node) <= bar), "{source}");
+        full_lists += usize::from(bar > 0.0);
+    }
+    assert!(full_lists > 10);
+}
+
+/// Seats collide, every budget is used up, and the source has more links than it can seat.
+pub fn the_walk_survives_hubs_and_repeats(gpu: &Gpu) {
+    const NODES: u32 = 60_000;
+    let spokes = (10..NODES)
+        .flat_map(|node| [[6 + node % 2, node], [node, 10 + (node * 7 + 1) % (NODES - 10)]]);
+    let graph = Graph::directed(Csr::from_pairs(
+        NODES as usize,
+        &spokes.filter(|[a, b]| a != b).collect::<Vec<_>>(),
+    ));
+    let [first, second] = [(); 2].map(|()| chosen(gpu, &graph, &[6, 7, 500, 50_001], None));
+    assert!(
+        first == second && first.iter().all(|list| list.len() > WALK_CANDIDATES - 20),
+        "{first:?}"
+    );
+}
+
+pub fn affinity_network_and_order(gpu: &Gpu) {
+    let (mut rng, sources, width) = (rng(2), [3, 0, 1200], 1056);
+    let pairs =
+        Pairs::new(gpu, Query::upload(gpu, 3, &sources.map(|source| (source, &[7][..]))), width);
+    let candidates: Vec<_> = (0..3 * width as u32).map(|at| at % width as u32).collect();
+    let probes: Vec<u32> = (0..48).map(|_| rng.random_range(0..1201)).collect();
+    pairs.candidates.write(&candidates);
+    pairs.probes.write(&probes);
+    let [as_source, as_target, traits] = [7, 7, 4].map(|cols| Dense::random(&mut rng, 1201, cols));
+    let (structure, weights) = (
+        Dense::random(&mut rng, 3 * width, PAIR_FEATURES),
+        Dense::random(&mut rng, PAIR_FEATURES + 2, 32),
+    );
+    pairs.features.write(&structure.to_f32());
+    let lists = RankedLists::new(gpu, 3, 50);
+    run_twice(gpu, |program| {
+        pairs.affinity(program, [&as_source.table(gpu), &as_target.table(gpu), &traits.table(gpu)]);
+        let scored = pairs.score(program, &weights.matrix(gpu));
+        ops::best_of(program, &pairs.query, &scored, 0, &lists);
+    });
+
+    let features = structure.map(|row, column, value| {
+        let (slot, own) = (row / width, as_target.row(candidates[row] as usize));
+        let closeness = probes[16 * slot..][..16].iter().map(|&probe| {
+            -0.5 * own
+                .iter()
+                .zip(as_target.row(probe as usize))
+                .map(|(a, b)| (a - b).powi(2))
+                .sum::<f64>()
+        });
+        match column {
+            32 => dot(as_source.row(sources[slot] as usize), own),
+            33 => closeness.sum::<f64>() / 16.0,
+            34 => closeness.fold(f64::MIN, f64::max),
+            35 => closeness.map(f64::exp).sum::<f64>().ln(),
+            36..40 => traits.at(sources[slot] as usize, column - 36),
+            40.. => traits.at(candidates[row] as usize, column - 40),
+            _ => value,
+        }
+    });
+    Dense::of(&pairs.features).assert_near(&features, 1e-5);
+    let units = weights.transposed();
+    let score = |row: usize| -> f64 {
+        let unit = |unit: &[f64]| {
+            (dot(features.row(row), unit) + unit[PAIR_FEATURES]).max(0.0) * unit[PAIR_FEATURES + 1]
+        };
+        units.values.chunks(units.cols).map(unit).sum()
+    };
+    for (slot, list) in lists.read().unwrap().into_iter().enumerate() {
+        let offered = (0..width as u32).filter(|&node| node != 7 && node != sources[slot]);
+        let mut wanted: Vec<_> =
+            offered.map(|node| (node, score(slot * width + node as usize))).collect();
+        wanted.sort_by(|a, b| b.1.total_cmp(&a.1));
+        assert!(
+            list.len() == 50
+                && list.iter().zip(wanted).all(|(found, wanted)| found.0 == wanted.0
+                    && (f64::from(found.1) - wanted.1).abs() < 1e-3)
+        );
+    }
+}
+
+pub fn lists_and_their_loss(gpu: &Gpu) {
+    let rows = Array::zeros(gpu, 3000 * 4);
+    run_twice(gpu, |program| ops::sample_lists(program, (3, 10), 4, 1, &Clock::new(gpu), &rows));
+    let mut drawn = [0; 30];
+    for list in rows.read().unwrap().chunks(4) {
+        assert!(list[0] % 10 == 0 && list.iter().all(|row| row / 10 == list[0] / 10));
+        assert_eq!(list.iter().collect::<BTreeSet<_>>().len(), 4);
+        list.iter().for_each(|&row| drawn[row as usize] += 1);
+    }
+    assert!(
+        drawn.chunks(10).all(|group| (900..1100).contains(&group[0])
+            && group[1..].iter().all(|count| (260..410).contains(count))),
+        "{drawn:?}"
+    );
+
+    let logits = Dense::random(&mut rng(1), 35, 1)
+        .map(|row, _, value| if row < 5 { 1e4 + value } else { value });
+    let logits = Dense::from_f32(1, &logits.to_f32());
+    let twin = |logits: &Dense| -> f64 {
+        logits
+            .values
+            .chunks(5)
+            .map(|list| list.iter().map(|logit| (logit - list[0]).exp()).sum::<f64>().ln() / 7.0)
+            .sum()
+    };
+    let (d_logits, losses) = (Matrix::zeros(gpu, 35, 1), Array::zeros(gpu, 7));
+    run_twice(gpu, |program| ops::list_loss(program, &logits.matrix(gpu), &d_logits, &losses));
+    assert!((f64::from(losses.read().unwrap().iter().sum::<f32>()) - twin(&logits)).abs() < 1e-5);
+    Dense::of(&d_logits).assert_near(&logits.slopes(twin), 1e-4);
+}
