@@ -1,11 +1,23 @@
 // Draws a batch into nodes = [sources, targets, negatives], from the seed and the step alone.
-// Each chunk of edges owns a share of the 32-bit tickets, in proportion to its length.
+// Each chunk of edges owns a share of the 32-bit tickets, in proportion to its length or weight.
 #include "common/hash"
 
 fn run(item: u32) {
     let bits = hash(vec4u(p.seed, 0x73616d70u, step_get(0u), item));
     if item < p.batch && bits.x >= p.first_ticket && bits.x <= p.last_ticket {
+#if has.last_tickets
+        // The first edge whose last ticket is not below the drawn one. Ends within 23 turns.
+        var low = 0u;
+        for (var high = p.edges - 1u; low < high;) {
+            let middle = (low + high) / 2u;
+            let is_past = last_tickets_get(middle) < bits.x;
+            low = select(low, middle + 1u, is_past);
+            high = select(middle, high, is_past);
+        }
+        let edge = edges_get(low);
+#else
         let edge = edges_get(bits.y % p.edges);
+#endif
         nodes_set(item, edge.x);
         nodes_set(p.batch + item, edge.y);
     }

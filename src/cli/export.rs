@@ -13,8 +13,8 @@ use super::print::Printer;
 pub struct Export {
     /// A run folder
     run: PathBuf,
-    /// The file to write; its ids go to FILE.ids.txt
-    #[arg(long, value_name = "FILE.npy")]
+    /// The file to write: .npy, .parquet, .tsv, .csv or .w2v (word2vec text)
+    #[arg(long, value_name = "FILE")]
     out: PathBuf,
     /// Replace existing files
     #[arg(long)]

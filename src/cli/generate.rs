@@ -42,14 +42,18 @@ impl Generate {
         let Self { nodes, edges, seed, directed, .. } = self;
         let file = OutputFile::create(&self.out, self.force)?;
         let graph = SyntheticGraph { nodes, edges, directed, seed }.generate()?;
-        let write =
-            |out: &mut dyn Write| -> io::Result<()> {
-                let pairs =
-                    graph.outward().pairs().filter(|[source, target]| directed || source < target);
-                write_edges(out, pairs, |node| {
+        let write = |out: &mut dyn Write| -> io::Result<()> {
+            let pairs =
+                graph.outward().pairs().filter(|[source, target]| directed || source < target);
+            write_edges(
+                out,
+                pairs,
+                |node| {
                     if self.names { readable_name(node) } else { node.to_string() }
-                })
-            };
+                },
+                |_| String::new(),
+            )
+        };
         file.write(|out| {
             if self.out.extension().is_none_or(|extension| extension != "gz") {
                 return write(out);

@@ -41,6 +41,12 @@ pub struct Input {
     /// The column of targets, by name or by number from 1
     #[arg(long, value_name = "COLUMN", requires = "source_column")]
     target_column: Option<String>,
+    /// The column of edge weights, for propagation and sampling
+    #[arg(long, value_name = "COLUMN")]
+    weight_column: Option<String>,
+    /// The column of times or dates, so that the newest edges are held out
+    #[arg(long, value_name = "COLUMN")]
+    time_column: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -64,6 +70,8 @@ impl Input {
         options.header = (self.header || self.no_header).then_some(self.header);
         (options.source_column, options.target_column) =
             (self.source_column.clone(), self.target_column.clone());
+        (options.weight_column, options.time_column) =
+            (self.weight_column.clone(), self.time_column.clone());
         options.format = self.format.map(|layout| match layout {
             Layout::Edges => Format::Edges,
             Layout::Adjacency => Format::Adjacency,

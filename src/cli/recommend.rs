@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use clap::{ArgGroup, Args};
 use serde::Serialize;
-use xgcn_gpu::io::{read_node_ids, write_field};
-use xgcn_gpu::{Recommendation, Run, Side};
+use serde_json::json;
+use xgcn_gpu::io::{Cell, OutputFile, TableFormat, TableWriter, read_node_ids};
+use xgcn_gpu::{Error, Recommendation, Run, Side};
 
 use super::options::{Device, one_standard_input};
 use super::print::{Printer, notice};
@@ -43,6 +44,12 @@ pub struct Recommend {
     /// Rank by the embeddings alone
     #[arg(long)]
     no_rerank: bool,
+    /// Write to this .tsv, .csv or .parquet file, not to standard output
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+    /// Replace an existing file
+    #[arg(long, requires = "out")]
+    force: bool,
     #[command(flatten)]
     device: Device,
 }
@@ -50,7 +57,16 @@ pub struct Recommend {
 impl Recommend {
     pub fn run(self, printer: Printer) -> Result<()> {
         one_standard_input([&self.nodes, &self.allow, &self.bar].into_iter().flatten())?;
-        let run = Run::load(&self.run)?;
+        let file = self.out.as_ref().map(|path| {
+            let format = TableFormat::of(path).ok_or_else(|| {
+                Error::Usage(format!(
+                    "{}: the name has to end in .tsv, .csv or .parquet",
+                    path.display()
+                ))
+            })?;
+            OutputFile::create(path, self.force).map(|file| (file, format))
+        });
+        let (file, run) = (file.transpose()?, Run::load(&self.run)?);
         let names = self.nodes.as_ref().map_or(Ok(self.node), read_node_ids)?;
         let (mut sources, mut unknown) = (Vec::new(), Vec::new());
         let mut seen = HashSet::new();
@@ -73,31 +89,27 @@ impl Recommend {
         }
 
         let gpu = self.device.open(false)?;
-        let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-        let opening = match (printer.json, self.explain) {
-            (true, _) => "{\"recommendations\":[",
-            (false, false) => "source\trank\ttarget\tscore\tshared\n",
-            (false, true) => "source\trank\ttarget\tscore\tshared\tbecause\n",
+        let list = |each: &mut dyn FnMut(Recommendation) -> io::Result<()>| {
+            ranking.recommend(&gpu, &sources, self.k.get(), |row| anyhow::Ok(each(row)?))
         };
-        // The opening waits for the first row, so that a failure leaves no half result.
-        let mut before_row = opening;
-        ranking.recommend(&gpu, &sources, self.k.get(), |row| {
-            out.write_all(before_row.as_bytes())?;
-            before_row = if printer.json { "," } else { "" };
-            let row = Row { because: self.explain.then(|| row.because().collect()), row };
-            match printer.json {
-                true => serde_json::to_writer(&mut out, &row).map_err(io::Error::from)?,
-                false => write_row(&mut out, &row)?,
+        let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
+        match file {
+            Some((file, format)) => {
+                let mut rows = 0;
+                file.write(|out| {
+                    rows =
+                        write_table(out, format, self.explain, list).map_err(io::Error::other)?;
+                    Ok(())
+                })?;
+                file.commit()?;
+                printer.result(
+                    json!({ "rows": rows, "unknown": unknown }),
+                    format!("wrote {rows} recommendations"),
+                )?;
             }
-            anyhow::Ok(())
-        })?;
-        if before_row == opening {
-            out.write_all(opening.as_bytes())?;
+            None if printer.json => write_json(stdout, self.explain, &unknown, list)?,
+            None => drop(write_table(stdout, TableFormat::Tsv, self.explain, list)?),
         }
-        if printer.json {
-            writeln!(out, "],\"unknown\":{}}}", serde_json::to_string(&unknown)?)?;
-        }
-        out.flush()?;
 
         for name in &unknown {
             match run.ids.find(Side::Target, name) {
@@ -135,14 +147,65 @@ struct Row<'a> {
     because: Option<Vec<&'a str>>,
 }
 
-fn write_row(out: &mut impl Write, Row { row, because }: &Row) -> io::Result<()> {
-    write_field(out, row.source)?;
-    write!(out, "\t{}\t", row.rank)?;
-    write_field(out, row.target)?;
-    write!(out, "\t{}\t{}", row.score, row.shared)?;
-    if let Some(names) = because {
-        out.write_all(b"\t")?;
-        write_field(out, &names.join(", "))?;
-    }
-    writeln!(out)
+/// What `list` hands each recommendation to.
+type Each<'a> = &'a mut dyn FnMut(Recommendation) -> io::Result<()>;
+
+/// Returns the number of rows.
+fn write_table(
+    out: impl Write + Send,
+    format: TableFormat,
+    explain: bool,
+    list: impl FnOnce(Each) -> Result<()>,
+) -> Result<usize> {
+    use Cell::{Count, Number, Text};
+    let (text, count, width) = (Text(""), Count(0), if explain { 6 } else { 5 });
+    let columns = [
+        ("source", text),
+        ("rank", count),
+        ("target", text),
+        ("score", Number(0.0)),
+        ("shared", count),
+        ("because", text),
+    ];
+    let (mut table, mut rows) = (TableWriter::new(out, format, &columns[..width])?, 0);
+    list(&mut |row| {
+        let because = row.because().collect::<Vec<_>>().join(", ");
+        rows += 1;
+        table.row(
+            &[
+                Text(row.source),
+                Count(row.rank),
+                Text(row.target),
+                Number(row.score),
+                Count(row.shared),
+                Text(&because),
+            ][..width],
+        )
+    })?;
+    table.finish()?;
+    Ok(rows)
+}
+
+fn write_json(
+    mut out: impl Write,
+    explain: bool,
+    unknown: &[&String],
+    list: impl FnOnce(Each) -> Result<()>,
+) -> Result<()> {
+    // The opening waits for the first row, so that a failure leaves no half result.
+    let mut opening = Some("{\"recommendations\":[");
+    list(&mut |row| {
+        out.write_all(opening.take().unwrap_or(",").as_bytes())?;
+        Ok(serde_json::to_writer(
+            &mut out,
+            &Row { because: explain.then(|| row.because().collect()), row },
+        )?)
+    })?;
+    writeln!(
+        out,
+        "{}],\"unknown\":{}}}",
+        opening.unwrap_or_default(),
+        serde_json::to_string(unknown)?
+    )?;
+    Ok(out.flush()?)
 }

@@ -59,6 +59,18 @@ impl Split {
             "only {spared} edges could be held out without taking a node's last edge; lower --valid or --test"
         );
         let held = |pairs: &[Pair]| Csr::from_pairs(graph.nodes(), pairs);
+        let values = |link: Pair| {
+            let weight = graph.has_weights().then(|| graph.weight(link).to_string());
+            weight
+                .into_iter()
+                .chain(graph.time(link).map(|time| time.to_string()))
+                .map(|value| format!("\t{value}"))
+                .collect::<String>()
+        };
+        let columns = [("weight", graph.has_weights()), ("time", graph.has_times())]
+            .into_iter()
+            .filter(|(_, has)| *has);
+        let columns: Vec<_> = columns.map(|(name, _)| name).collect();
         // A first row with a number in it cannot be taken for text above numbers, which is a header.
         let has_number = |pair: &Pair| {
             pair.iter().any(|&node| ids.name(node).parse::<f64>().is_ok_and(f64::is_finite))
@@ -69,7 +81,12 @@ impl Split {
             let first = links.pairs().find(has_number);
             let ordered =
                 first.into_iter().chain(links.pairs().filter(|&pair| Some(pair) != first));
-            folder.write(file, |out| write_edges(out, ordered, |node| ids.name(node)))?;
+            folder.write(file, |out| {
+                if !columns.is_empty() {
+                    writeln!(out, "source\ttarget\t{}", columns.join("\t"))?;
+                }
+                write_edges(out, ordered, |node| ids.name(node), values)
+            })?;
         }
         let unlinked = graph.both_ways().degrees().filter(|&degree| degree == 0).count();
         if unlinked > 0 {
@@ -90,7 +107,9 @@ impl Split {
             .filter(|&(.., edges)| edges > 0);
         let held_out: String =
             held_out.map(|(flag, index, _)| format!(" {flag} {}", path(index))).collect();
-        notice!("Next:\n  xgcn-gpu train {} --{kind}{held_out} --out RUN", path(0));
+        let columns: String =
+            columns.iter().map(|name| format!(" --{name}-column {name}")).collect();
+        notice!("Next:\n  xgcn-gpu train {} --{kind}{columns}{held_out} --out RUN", path(0));
         Ok(())
     }
 }

@@ -146,6 +146,11 @@ impl Csr {
         self.row(row as usize).binary_search(&column).is_ok()
     }
 
+    /// Where the entry lies in [`columns`](Self::columns).
+    pub fn position(&self, [row, column]: Pair) -> Option<usize> {
+        Some(self.offsets[row as usize] + self.row(row as usize).binary_search(&column).ok()?)
+    }
+
     /// The entry with the given index in [`columns`](Self::columns).
     pub fn pair(&self, entry: usize) -> Pair {
         [(self.offsets.partition_point(|&start| start <= entry) - 1) as u32, self.columns[entry]]

@@ -2,11 +2,11 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Csr, Pair};
+use super::{Attributes, Csr, Pair};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -29,6 +29,7 @@ pub struct Graph {
     outward: Csr,
     /// A bipartite graph numbers its sources first. Zero on other graphs.
     first_target: usize,
+    attributes: Option<Arc<Attributes>>,
     inward: OnceLock<Csr>,
     both_ways: OnceLock<Csr>,
 }
@@ -45,12 +46,20 @@ impl Graph {
 
     /// The links of an undirected graph have to be there in both directions.
     pub(crate) fn of_kind(kind: Kind, outward: Csr, first_target: usize) -> Self {
-        Self { kind, outward, first_target, inward: OnceLock::new(), both_ways: OnceLock::new() }
+        Self {
+            kind,
+            outward,
+            first_target,
+            attributes: None,
+            inward: OnceLock::new(),
+            both_ways: OnceLock::new(),
+        }
     }
 
     pub fn into_undirected(mut self) -> Self {
         self.both_ways();
-        Self::of_kind(Kind::Undirected, self.both_ways.take().unwrap_or(self.outward), 0)
+        let links = self.both_ways.take().unwrap_or(self.outward);
+        Self { attributes: self.attributes, ..Self::of_kind(Kind::Undirected, links, 0) }
     }
 
     pub fn kind(&self) -> Kind {
@@ -103,11 +112,45 @@ impl Graph {
     }
 
     pub fn with(&self, links: &[Pair]) -> Self {
-        Self::of_kind(self.kind, self.outward.union(&self.as_stored(links)), self.first_target)
+        self.relinked(self.outward.union(&self.as_stored(links)))
     }
 
     pub fn without(&self, links: &[Pair]) -> Self {
-        Self::of_kind(self.kind, self.outward.difference(&self.as_stored(links)), self.first_target)
+        self.relinked(self.outward.difference(&self.as_stored(links)))
+    }
+
+    fn relinked(&self, links: Csr) -> Self {
+        Self {
+            attributes: self.attributes.clone(),
+            ..Self::of_kind(self.kind, links, self.first_target)
+        }
+    }
+
+    pub(crate) fn with_attributes(self, attributes: Option<Attributes>) -> Self {
+        Self { attributes: attributes.map(Arc::new), ..self }
+    }
+
+    pub fn has_weights(&self) -> bool {
+        self.attributes.as_ref().is_some_and(|attributes| attributes.has_weights())
+    }
+
+    pub fn has_times(&self) -> bool {
+        self.attributes.as_ref().is_some_and(|attributes| attributes.has_times())
+    }
+
+    /// A link's weight, or one if the graph has none.
+    pub fn weight(&self, link: Pair) -> f32 {
+        self.attributes
+            .as_ref()
+            .map_or(1.0, |attributes| attributes.weight(link, !self.is_directed()))
+    }
+
+    /// When a link first appeared, if the graph has times.
+    pub fn time(&self, link: Pair) -> Option<f64> {
+        self.attributes
+            .as_ref()
+            .filter(|_| self.has_times())
+            .map(|attributes| attributes.time(link, !self.is_directed()))
     }
 
     fn as_stored(&self, links: &[Pair]) -> Csr {

@@ -1,5 +1,6 @@
 //! Graphs on the host: ids, compressed rows, held-out links, splits and the generator.
 
+mod attributes;
 mod csr;
 mod generate;
 mod held_out;
@@ -12,6 +13,7 @@ mod per_thread;
 mod shared;
 mod split;
 
+pub use attributes::Attributes;
 pub use csr::Csr;
 pub use generate::{SyntheticGraph, readable_name};
 pub use held_out::{HeldOut, HeldOutNotes};

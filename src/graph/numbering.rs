@@ -7,7 +7,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
-use super::{Csr, Ids, check_node_count};
+use super::{Attributes, Csr, Ids, check_node_count};
 use crate::Result;
 
 /// An id before numbering. Most files use small numbers, which stand for themselves and need no
@@ -55,6 +55,7 @@ pub struct RawEdges {
 pub struct Numbered {
     pub ids: Ids,
     pub links: Csr,
+    pub attributes: Option<Attributes>,
     /// Zero unless sources and targets were numbered apart.
     pub first_target: usize,
     pub self_loops: usize,
@@ -154,18 +155,27 @@ impl RawEdges {
             });
         }
         let (rows, target_side) = (self.len(), &sides[sides.len() - 1]);
-        let blocks: Vec<_> = (self.blocks.into_par_iter())
+        let has_attributes = !(self.weights.is_empty() && self.times.is_empty());
+        let mut blocks: Vec<_> = (self.blocks.into_par_iter())
             .map(|block| {
                 let number =
                     |[a, b]: [Key; 2]| [sides[0].of(a), first_target as u32 + target_side.of(b)];
                 let mut pairs: Vec<_> = block.into_iter().map(number).collect();
-                pairs.retain(|[a, b]| a != b);
+                // The rows have to stay in step with their attributes.
+                if !has_attributes {
+                    pairs.retain(|[a, b]| a != b);
+                }
                 let span = pairs
                     .iter()
                     .fold((u32::MAX, 0), |(low, high), &[a, _]| (low.min(a), high.max(a)));
                 (span, pairs)
             })
             .collect();
+        let all_rows = has_attributes.then(|| {
+            let all: Vec<_> = blocks.iter().flat_map(|(_, pairs)| pairs).copied().collect();
+            blocks.iter_mut().for_each(|(_, pairs)| pairs.retain(|[a, b]| a != b));
+            all
+        });
         let kept: usize = blocks.iter().map(|(_, pairs)| pairs.len()).sum();
         // Most files are sorted by source, so a thread can pass over most blocks.
         let links = Csr::collect_by_rows(ids.len(), |rows| {
@@ -175,6 +185,9 @@ impl RawEdges {
             in_reach.flat_map(|(_, pairs)| pairs).copied()
         });
         Ok(Numbered {
+            attributes: all_rows.map(|rows| {
+                Attributes::new(links.clone(), rows.into_iter(), &self.weights, &self.times)
+            }),
             self_loops: rows - kept,
             duplicates: kept - links.entries(),
             ids,

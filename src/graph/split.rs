@@ -1,9 +1,10 @@
-//! Holding out random edges.
+//! Holding out edges: the newest if they have times, and otherwise random ones.
 
 use std::collections::{HashMap, HashSet};
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
+use rayon::prelude::*;
 
 use super::{Graph, Pair};
 
@@ -20,7 +21,7 @@ pub fn default_hold_out(edges: usize) -> (usize, usize) {
 }
 
 /// Holds out up to `valid` and `test` edges, fewer if the graph cannot spare them. No node loses
-/// its last edge, and an undirected link leaves in both directions.
+/// its last edge, and an undirected link leaves in both directions. With times, the test edges are the newest.
 pub fn split(graph: &Graph, valid: usize, test: usize, seed: u32) -> Split {
     let links = graph.outward();
     let mut spare: Vec<_> = links.degrees().collect();
@@ -29,7 +30,11 @@ pub fn split(graph: &Graph, valid: usize, test: usize, seed: u32) -> Split {
     }
     let wanted = valid.saturating_add(test);
     let (mut held, mut taken) = (Vec::new(), HashSet::new());
-    for entry in shuffled(links.entries(), seed) {
+    let mut order: Box<dyn Iterator<Item = usize>> = Box::new(shuffled(links.entries(), seed));
+    if graph.has_times() {
+        order = Box::new(newest_first(graph, seed));
+    }
+    for entry in order {
         if held.len() == wanted {
             break;
         }
@@ -43,10 +48,26 @@ pub fn split(graph: &Graph, valid: usize, test: usize, seed: u32) -> Split {
         }
     }
     let train = graph.without(&held);
+    if graph.has_times() {
+        held.reverse();
+    }
     let mut test = held.split_off(valid.min(held.len()));
     held.sort_unstable();
     test.sort_unstable();
     Split { train, valid: held, test }
+}
+
+/// The entries of the graph's links. Those of one time come in a random order.
+fn newest_first(graph: &Graph, seed: u32) -> impl Iterator<Item = usize> {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed.into());
+    let dated = graph
+        .outward()
+        .pairs()
+        .enumerate()
+        .map(|(entry, link)| (graph.time(link).unwrap_or(0.0), rng.random::<u32>(), entry));
+    let mut dated: Vec<_> = dated.collect();
+    dated.par_sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
+    dated.into_iter().map(|(.., entry)| entry)
 }
 
 /// A Fisher-Yates shuffle of `0..len` that costs only as much as is taken from it.

@@ -1,11 +1,12 @@
 //! Working out from a text file's first lines how the rest is laid out.
 
 use super::fields::{Separator, filled, first_line, number};
+use super::formats::Reading;
 use super::header::Header;
 use super::kind::KindHint;
 use super::sample::{self, LineFault, Row};
-use super::values::{Purpose, Quantity};
-use super::{Format, ReadOptions, lookalikes, separator};
+use super::values::Quantity;
+use super::{Format, columns, lookalikes, separator};
 use crate::graph::Kind;
 
 /// A title above the table takes at most this many rows.
@@ -16,12 +17,18 @@ pub struct Dialect {
     pub layout: Layout,
     pub header: Option<Header>,
     /// The columns that are read besides the ids.
-    pub values: Vec<(Quantity, usize)>,
+    pub values: Vec<(Quantity, Place)>,
     /// Whether the first ids are all numbers.
     pub numeric: bool,
     /// Where the data starts: its offset, and its line counted from 1.
     pub start: (usize, u64),
     pub hint: KindHint,
+}
+
+pub enum Place {
+    Column(usize),
+    /// In the dictionary that ends a line of networkx's.
+    Key(String),
 }
 
 #[derive(Clone, Copy)]
@@ -43,19 +50,20 @@ pub struct Width {
 
 impl Dialect {
     /// `sample` is the start of the file, cut at the end of a line.
-    pub fn sniff(
-        sample: &[u8],
-        options: &ReadOptions,
-        purpose: Purpose,
-    ) -> Result<Self, LineFault> {
+    pub fn sniff(sample: &[u8], reading: Reading) -> Result<Self, LineFault> {
+        let Reading { options, purpose, .. } = reading;
         let separator = options.separator.map_or_else(|| separator::choose(sample), Ok)?;
         let rows = sample::rows(sample, separator);
         let adjacency = options.format == Some(Format::Adjacency);
+        // networkx writes each edge's attributes as a dictionary, so its keys name the columns.
+        let has_dictionaries = rows
+            .first()
+            .is_some_and(|row| separator == Separator::Blanks && row.field(2).starts_with(b"{"));
         let header_at = match options.header {
             Some(true) if !rows.is_empty() => find_header(&rows).or(Some(0)),
             Some(_) => None,
             None => find_header(&rows)
-                .or(options.names_a_column(purpose).then_some(0))
+                .or((options.names_a_column(purpose) && !has_dictionaries).then_some(0))
                 .filter(|_| !rows.is_empty()),
         };
         let first_data =
@@ -64,10 +72,21 @@ impl Dialect {
         let header = header_row.map(|row| Header::new(&row.fields));
         let line = header_row.or(data.first()).map_or(1, |row| row.line);
         let columns =
-            choose_columns(header.as_ref(), data, options).map_err(|cause| (line, cause))?;
+            columns::of_ids(header.as_ref(), data, options).map_err(|cause| (line, cause))?;
 
-        let values = value_columns(header.as_ref(), data, options, purpose, columns)
-            .map_err(|cause| (line, cause))?;
+        let values = match has_dictionaries {
+            true => purpose
+                .chosen(options)
+                .map(|(quantity, key)| {
+                    (quantity, Place::Key(if key == "3" { "weight" } else { key }.to_owned()))
+                })
+                .collect(),
+            false => (columns::of_values(header.as_ref(), data, reading, columns)
+                .map_err(|cause| (line, cause))?)
+            .into_iter()
+            .map(|(quantity, column)| (quantity, Place::Column(column)))
+            .collect(),
+        };
 
         let checked = options.format.is_none() && options.source_column.is_none();
         match adjacency {
@@ -85,8 +104,8 @@ impl Dialect {
             KindHint::Stated(kind)
         } else if separator == Separator::DoubleColon {
             KindHint::Bipartite("it is a `::` ratings file")
-        } else if header.as_ref().is_some_and(|header| header.pairs_users_with_items(columns)) {
-            KindHint::Bipartite("its header pairs users with items")
+        } else if let Some(hint) = header.as_ref().and_then(|header| header.kind_hint(columns)) {
+            hint
         } else if header.is_none() && !adjacency && look_like_ratings(data) {
             KindHint::PerhapsRatings
         } else {
@@ -95,57 +114,6 @@ impl Dialect {
         let layout = if adjacency { Layout::Adjacency } else { Layout::Edges { columns, width } };
         let start = first_data.checked_sub(1).map_or((0, 1), |last_skipped| rows[last_skipped].end);
         Ok(Self { separator, layout, header, values, numeric, start, hint })
-    }
-}
-
-pub fn find_column(header: Option<&Header>, column: &str) -> Result<usize, String> {
-    let by_number = column.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-    (by_number.or_else(|| header?.position(column)))
-        .ok_or_else(|| format!("no column is named `{column}`; columns are numbered from 1"))
-}
-
-pub fn value_columns(
-    header: Option<&Header>,
-    data: &[Row],
-    options: &ReadOptions,
-    purpose: Purpose,
-    ids: [usize; 2],
-) -> Result<Vec<(Quantity, usize)>, String> {
-    let chosen =
-        purpose.chosen(options).map(|(quantity, column)| match find_column(header, column)? {
-            _ if options.format == Some(Format::Adjacency) => {
-                Err("adjacency lines hold nothing but ids".to_owned())
-            }
-            at if ids.contains(&at) => Err(format!(
-                "column `{column}` holds ids; pass --source-column and --target-column"
-            )),
-            at => Ok((quantity, at)),
-        });
-    let mut values = chosen.collect::<Result<Vec<_>, _>>()?;
-    if purpose == Purpose::Pairs && values.is_empty() && options.format != Some(Format::Adjacency) {
-        let third_holds_labels = !data.is_empty()
-            && data.iter().all(|row| row.width() == 3 && Quantity::Label.reads(row.field(2)));
-        let labels =
-            header.and_then(|header| header.position("label")).or(third_holds_labels.then_some(2));
-        values.extend(labels.filter(|at| !ids.contains(at)).map(|at| (Quantity::Label, at)));
-    }
-    Ok(values)
-}
-
-fn choose_columns(
-    header: Option<&Header>,
-    data: &[Row],
-    options: &ReadOptions,
-) -> Result<[usize; 2], String> {
-    let find = |column: &String| find_column(header, column);
-    let arrows = data.first().is_some_and(|row| [&b"->"[..], b"--", b"=>"].contains(&row.field(1)));
-    match (&options.source_column, &options.target_column, header) {
-        (Some(source), Some(target), _) => Ok([find(source)?, find(target)?]),
-        (None, None, None) => Ok([0, if arrows { 2 } else { 1 }]),
-        (None, None, Some(header)) => header.columns().ok_or_else(|| {
-            "the first column could hold sources or row numbers; pass --source-column and --target-column".to_owned()
-        }),
-        _ => Err("--source-column and --target-column go together".to_owned()),
     }
 }
 

@@ -6,9 +6,9 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::fields::{Fields, Record, Separator};
+use super::formats::Reading;
 use super::kind::{self, KindHint};
-use super::source::{self, Bytes};
-use super::text;
+use super::source;
 use super::values::Purpose;
 use crate::error::AtPath;
 use crate::graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, RawEdges};
@@ -87,23 +87,10 @@ pub(super) struct Parsed {
     pub unused_columns: usize,
 }
 
-pub(super) fn parse(
-    bytes: Bytes,
-    path: &Path,
-    options: &ReadOptions,
-    purpose: Purpose,
-) -> Result<Parsed> {
-    let bytes = source::decompressed(bytes).at(path)?;
-    let parsed = text::read(source::decoded(bytes), path, options, purpose)?;
-    match parsed.edges.is_empty() {
-        true => Err(Error::file(path, "the file holds no edges")),
-        false => Ok(parsed),
-    }
-}
-
 impl EdgeList {
     pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        Self::read_from(source::open(path.as_ref())?, path, options)
+        let reading = Reading { path: path.as_ref(), options, purpose: Purpose::Graph };
+        Self::from_parsed(reading.open()?, reading)
     }
 
     /// Reads edges that belong to a graph of this `kind`.
@@ -118,9 +105,12 @@ impl EdgeList {
         name: impl AsRef<Path>,
         options: &ReadOptions,
     ) -> Result<Self> {
-        let path = name.as_ref();
-        let Parsed { edges, hint, columns, unused_columns } =
-            parse(Box::new(bytes), path, options, Purpose::Graph)?;
+        let reading = Reading { path: name.as_ref(), options, purpose: Purpose::Graph };
+        Self::from_parsed(reading.stream(Box::new(bytes))?, reading)
+    }
+
+    fn from_parsed(parsed: Parsed, Reading { path, options, .. }: Reading) -> Result<Self> {
+        let Parsed { edges, hint, columns, unused_columns } = parsed;
         let (rows, mut decided) = (edges.len(), None);
         let numbered = edges.number(|ids_overlap| {
             decided = kind::before_links(options.kind, hint, ids_overlap);
@@ -136,8 +126,12 @@ impl EdgeList {
             first_target => Graph::of_kind(Kind::Bipartite, numbered.links, first_target),
         };
         let (kind, kind_reason) = decided.unwrap_or_else(|| kind::from_links(&as_written));
+        if numbered.attributes.as_ref().is_some_and(|attributes| !attributes.are_usable()) {
+            return Err(Error::file(path, "every weight is zero"));
+        }
         let graph =
             if kind == Kind::Undirected { as_written.into_undirected() } else { as_written };
+        let graph = graph.with_attributes(numbered.attributes);
         let summary = ReadSummary {
             nodes: graph.nodes(),
             edges: graph.edges(),
@@ -171,7 +165,7 @@ pub fn read_held_out(
 ) -> Result<(HeldOut, HeldOutNotes)> {
     let path = path.as_ref();
     check_kind(options, graph.kind())?;
-    let parsed = parse(source::open(path)?, path, options, Purpose::HeldOut)?;
+    let parsed = Reading { path, options, purpose: Purpose::HeldOut }.open()?;
     let (held_out, notes) = HeldOut::from_ids(&parsed.edges, ids, graph);
     match held_out.pairs().is_empty() {
         true => Err(Error::file(path, "none of its edges is between two nodes of the graph")),

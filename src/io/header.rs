@@ -2,6 +2,8 @@
 
 use heck::ToSnakeCase;
 
+use super::kind::KindHint;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Source,
@@ -75,7 +77,16 @@ impl Header {
     }
 
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.names.iter().position(|own| own.eq_ignore_ascii_case(name))
+        let find = |same: &dyn Fn(&str) -> bool| self.names.iter().position(|own| same(own));
+        // RecBole adds a type, as in `rating:float`.
+        find(&|own| own == name).or_else(|| {
+            find(&|own| {
+                [Some(own), own.split(':').next()]
+                    .iter()
+                    .flatten()
+                    .any(|own| own.eq_ignore_ascii_case(name))
+            })
+        })
     }
 
     /// A data frame writes its index as a first column with no name.
@@ -119,8 +130,9 @@ impl Header {
         }
     }
 
-    pub fn pairs_users_with_items(&self, columns: [usize; 2]) -> bool {
+    pub fn kind_hint(&self, columns: [usize; 2]) -> Option<KindHint> {
         let roles = columns.map(|column| self.roles.get(column).copied());
-        roles.contains(&Some(Role::User)) && roles.contains(&Some(Role::Item))
+        (roles.contains(&Some(Role::User)) && roles.contains(&Some(Role::Item)))
+            .then_some(KindHint::Bipartite("its header pairs users with items"))
     }
 }

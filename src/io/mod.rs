@@ -1,18 +1,26 @@
 //! Readers and writers. One reader serves every command that takes edges.
 
+mod columns;
 mod dialect;
 mod edges;
 mod fields;
+mod formats;
 mod header;
 mod kind;
 mod lookalikes;
+mod matrix;
+mod matrix_market;
 mod npy;
+mod npz;
 mod output;
 mod pairs;
+mod parquet;
+mod parquet_table;
 mod rows;
 mod sample;
 mod separator;
 mod source;
+mod table;
 mod text;
 mod values;
 
@@ -21,3 +29,4 @@ pub use fields::Separator;
 pub use npy::write_npy;
 pub use output::{OutputFile, OutputFolder, write_edges, write_field};
 pub use pairs::PairList;
+pub use table::{Cell, TableFormat, TableWriter};

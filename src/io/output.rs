@@ -34,7 +34,7 @@ fn refuse_existing(path: &Path, force: bool) -> Result<()> {
 
 fn write_synced(
     path: &Path,
-    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
 ) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 20, File::create(path)?);
     fill(&mut out)?;
@@ -56,7 +56,10 @@ impl OutputFile {
         Ok(Self { staging: staging_beside(&path, force)?, path, force })
     }
 
-    pub fn write(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    pub fn write(
+        &self,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+    ) -> Result<()> {
         write_synced(&self.staging.path().join("new"), fill).at(&self.path)
     }
 
@@ -97,7 +100,7 @@ impl OutputFolder {
     pub fn write(
         &self,
         name: &str,
-        fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+        fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
     ) -> Result<()> {
         write_synced(&self.staged().join(name), fill).at(&self.path.join(name))
     }
@@ -164,20 +167,25 @@ fn write_quoted_if(out: &mut (impl Write + ?Sized), id: &str, quoted: bool) -> i
     }
 }
 
-/// Writes tab-separated edges that this crate's reader gives back exactly.
+/// Writes tab-separated edges that this crate's reader gives back exactly. `values` gives
+/// any further columns, each after its tab.
 pub fn write_edges<Name: AsRef<str>>(
     out: &mut dyn Write,
     pairs: impl Iterator<Item = Pair>,
     name: impl Fn(u32) -> Name,
+    values: impl Fn(Pair) -> String,
 ) -> io::Result<()> {
-    for (node, end) in pairs.flat_map(|[source, target]| [(source, b"\t"), (target, b"\n")]) {
-        let id = name(node);
+    for (pair, end) in pairs.flat_map(|pair| [(pair, 0), (pair, 1)]) {
+        let id = name(pair[end]);
         let id = id.as_ref();
         let fragile = id.starts_with(['#', '%', '/', '\u{feff}'])
             || id.trim_ascii() != id
             || id.contains(['\t', '"', '\n', '\r']);
         write_quoted_if(out, id, fragile)?;
-        out.write_all(end)?;
+        match end {
+            0 => out.write_all(b"\t")?,
+            _ => writeln!(out, "{}", values(pair))?,
+        }
     }
     Ok(())
 }

@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::path::Path;
 
-use super::edges::{check_kind, parse};
+use super::ReadOptions;
+use super::edges::check_kind;
+use super::formats::Reading;
 use super::values::Purpose;
-use super::{ReadOptions, source};
 use crate::Result;
 use crate::graph::{Kind, RawEdges};
 
@@ -15,7 +16,7 @@ impl PairList {
     /// The pairs take the `kind` of the graph that they belong to.
     pub fn read(path: impl AsRef<Path>, options: &ReadOptions, kind: Kind) -> Result<Self> {
         check_kind(options, kind)?;
-        Ok(Self(parse(source::open(path.as_ref())?, path.as_ref(), options, Purpose::Pairs)?.edges))
+        Ok(Self(Reading { path: path.as_ref(), options, purpose: Purpose::Pairs }.open()?.edges))
     }
 
     pub fn ids(&self) -> impl Iterator<Item = [Cow<'_, str>; 2]> {

@@ -1,6 +1,6 @@
 //! Turning one block of lines into edges.
 
-use super::dialect::{Dialect, Layout, Width};
+use super::dialect::{Dialect, Layout, Place, Width};
 use super::fields::{Fields, Record, Separator, filled, first_line, number};
 use super::header::Header;
 use super::sample::{LineFault, is_comment};
@@ -139,9 +139,18 @@ fn add_row(
             }
             pairs.push([key(source)?, key(target)?]);
             width.map_or(Ok(()), |width| check_width(all_fields, width, dialect))?;
-            dialect.values.iter().try_for_each(|&(quantity, column)| match fields.get(column) {
-                Some(field) => quantity.push_text(&String::from_utf8_lossy(field), edges),
-                None => Err(format!("column {} is empty", column + 1)),
+            dialect.values.iter().try_for_each(|(quantity, place)| {
+                let text = match place {
+                    Place::Column(column) => fields
+                        .get(*column)
+                        .map(|field| &**field)
+                        .ok_or_else(|| format!("column {} is empty", column + 1)),
+                    Place::Key(key) => fields
+                        .get(2)
+                        .and_then(|dictionary| entry(dictionary, key))
+                        .ok_or_else(|| format!("the edge has no `{key}`")),
+                };
+                quantity.push_text(&String::from_utf8_lossy(text?), edges)
             })
         }
         Layout::Adjacency => {
@@ -155,6 +164,15 @@ fn add_row(
             Ok(())
         }
     }
+}
+
+/// The value under `key` in `{'weight': np.float64(0.5), 'day': '2024-12-31'}`, without its wrapping.
+fn entry<'a>(dictionary: &'a [u8], key: &str) -> Option<&'a [u8]> {
+    let label = format!("'{key}':");
+    let rest = &dictionary[memchr::memmem::find(dictionary, label.as_bytes())? + label.len()..];
+    let value = rest.split(|byte| b",}".contains(byte)).next()?.trim_ascii();
+    let wrapped = value.strip_suffix(b")").and_then(|call| call.split(|&byte| byte == b'(').nth(1));
+    wrapped.unwrap_or(value).split(|&byte| byte == b'\'').find(|part| !part.is_empty())
 }
 
 fn check_width(fields: &Fields, width: Width, dialect: &Dialect) -> Result<(), String> {

@@ -30,6 +30,10 @@ pub fn decompressed(bytes: Bytes<'_>) -> io::Result<Bytes<'_>> {
     let (magic, bytes) = peek(bytes, 4)?;
     Ok(match magic[..] {
         [0x1f, 0x8b, ..] => Box::new(flate2::read::MultiGzDecoder::new(bytes)),
+        // A frame, or one to skip, as `pzstd` writes first.
+        [0x28, 0xb5, 0x2f, 0xfd] | [0x50..=0x5f, 0x2a, 0x4d, 0x18] => {
+            Box::new(zstd::Decoder::new(bytes)?)
+        }
         _ => bytes,
     })
 }

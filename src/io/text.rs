@@ -1,52 +1,44 @@
 //! Reading delimited text in bounded blocks, on all cores.
 
 use std::io::Read;
-use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::ReadOptions;
 use super::dialect::{Dialect, Layout};
 use super::edges::Parsed;
 use super::fields::first_line;
+use super::formats::Reading;
 use super::rows::{self, OPEN_QUOTE};
 use super::source::Bytes;
-use super::values::Purpose;
 use crate::error::AtPath;
 use crate::graph::RawEdges;
 use crate::{Error, Result};
 
 /// Also how much is read at a time.
-const MAX_LINE_BYTES: usize = 16 << 20;
+pub const MAX_LINE_BYTES: usize = 16 << 20;
+pub const LONG_ROW: &str = "a row is longer than 16 MiB";
 const SAMPLE_BYTES: usize = 1 << 20;
 const TASK_BYTES: usize = 1 << 20;
 
-pub fn read(
-    mut text: Bytes,
-    path: &Path,
-    options: &ReadOptions,
-    purpose: Purpose,
-) -> Result<Parsed> {
+pub fn read(mut text: Bytes, reading: Reading) -> Result<Parsed> {
+    let path = reading.path;
     let mut buffer = Vec::new();
     let mut fill = |buffer: &mut Vec<u8>| -> Result<bool> {
         Ok(text.by_ref().take(MAX_LINE_BYTES as u64).read_to_end(buffer).at(path)? < MAX_LINE_BYTES)
     };
     let mut ended = fill(&mut buffer)?;
-    if buffer.starts_with(b"%%MatrixMarket") {
-        return Err(Error::file(
-            path,
-            "Matrix Market files are not read; save the entries as an edge list",
-        ));
-    }
     if buffer.iter().take(1024).any(|&byte| byte == 0) {
         return Err(Error::file(
             path,
             "this is not a text file; save it as UTF-8 text with one edge a line",
         ));
     }
+    if !ended && whole_lines(&buffer) == 0 {
+        return Err(Error::line(path, 1, LONG_ROW));
+    }
     let sample = tasks(&buffer, SAMPLE_BYTES).next().unwrap_or_default();
-    let dialect = Dialect::sniff(sample, options, purpose)
-        .map_err(|(line, cause)| Error::line(path, line, cause))?;
+    let dialect =
+        Dialect::sniff(sample, reading).map_err(|(line, cause)| Error::line(path, line, cause))?;
 
     let (mut edges, (mut done, mut line)) = (RawEdges::default(), dialect.start);
     loop {
@@ -64,7 +56,7 @@ pub fn read(
         match buffer.len() - done {
             0 if ended => break,
             _ if ended => return Err(Error::line(path, line, OPEN_QUOTE)),
-            MAX_LINE_BYTES.. => return Err(Error::line(path, line, "a row is longer than 16 MiB")),
+            MAX_LINE_BYTES.. => return Err(Error::line(path, line, LONG_ROW)),
             _ => buffer.drain(..std::mem::take(&mut done)).for_each(drop),
         }
         ended = fill(&mut buffer)?;

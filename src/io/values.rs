@@ -42,7 +42,7 @@ impl Quantity {
     pub fn push(self, value: f64, edges: &mut RawEdges) -> Result<(), String> {
         match self {
             Self::Time if value.is_finite() => edges.times.push(value),
-            Self::Weight if (0.0..=1e30).contains(&value) => edges.weights.push(value as f32),
+            Self::Weight if (0.0..=1e20).contains(&value) => edges.weights.push(value as f32),
             Self::Label if [1.0, 0.0, -1.0].contains(&value) => {
                 edges.weights.push(value.max(0.0) as f32)
             }
@@ -83,7 +83,7 @@ impl Quantity {
     fn refusal(self, text: &str) -> String {
         let wanted = match self {
             Self::Weight => {
-                "a weight, which is a number from 0 to 1e30 with no mark between thousands"
+                "a weight, which is a number from 0 to 1e20 with no mark between thousands"
             }
             Self::Time => {
                 "a time, which is a number or a date like 2024-12-31 or 2024-12-31T23:59:00Z"

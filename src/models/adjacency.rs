@@ -2,17 +2,51 @@
 
 use super::Recipe;
 use crate::gpu::{Gpu, Table};
-use crate::graph::{Csr, Graph};
+use crate::graph::{Csr, Graph, Pair};
 use crate::ops::SparseMatrix;
 
-/// `D_row^(power - 1) A D_col^-power` for the links of `rows`, whose transpose is `columns`.
-pub fn normalised(gpu: &Gpu, rows: &Csr, columns: &Csr, power: f64, width: usize) -> SparseMatrix {
-    let scales = |csr: &Csr, power: f64| -> Vec<f32> {
-        csr.degrees().map(|degree| (degree.max(1) as f32).powf(-power as f32)).collect()
+/// Which of a node's links make its row of a matrix.
+#[derive(Clone, Copy)]
+pub enum Links {
+    Outward,
+    Inward,
+    BothWays,
+}
+
+/// `D_row^(power - 1) A D_col^-power`, where a degree is the sum of the links' weights.
+pub fn normalised(
+    gpu: &Gpu,
+    graph: &Graph,
+    links: Links,
+    power: f64,
+    width: usize,
+) -> SparseMatrix {
+    let pattern = match links {
+        Links::Outward => graph.outward(),
+        Links::Inward => graph.inward(),
+        Links::BothWays => graph.both_ways(),
     };
-    let (row_scales, column_scales) = (scales(rows, 1.0 - power), scales(columns, power));
-    SparseMatrix::upload(gpu, rows, columns.rows(), width, |row, at| {
-        row_scales[row] * column_scales[rows.columns()[at] as usize]
+    let one_way =
+        |link: Pair| if graph.outward().contains(link) { graph.weight(link) } else { 0.0 };
+    let weight = |[row, column]: Pair| match links {
+        _ if !graph.has_weights() => 1.0,
+        Links::Outward => graph.weight([row, column]),
+        Links::Inward => graph.weight([column, row]),
+        Links::BothWays => one_way([row, column]).max(one_way([column, row])),
+    };
+    let (mut row_sums, mut column_sums) = (vec![0.0; graph.nodes()], vec![0.0; graph.nodes()]);
+    for link in pattern.pairs() {
+        let weight = f64::from(weight(link));
+        row_sums[link[0] as usize] += weight;
+        column_sums[link[1] as usize] += weight;
+    }
+    let scales = |sums: Vec<f64>, power: f64| -> Vec<f32> {
+        sums.into_iter().map(|sum| (sum.max(1e-30) as f32).powf(-power as f32)).collect()
+    };
+    let (row_scales, column_scales) = (scales(row_sums, 1.0 - power), scales(column_sums, power));
+    SparseMatrix::upload(gpu, pattern, graph.nodes(), width, |row, at| {
+        let column = pattern.columns()[at];
+        weight([row as u32, column]) * row_scales[row] * column_scales[column as usize]
     })
 }
 

@@ -25,7 +25,7 @@ impl LightGcn {
             (random_table(gpu, graph, recipe), recipe.readout == Readout::Mean);
         let propagation = (recipe.layers > 0).then(|| {
             let matrix =
-                adjacency::normalised(gpu, graph.both_ways(), graph.both_ways(), 0.5, recipe.dim);
+                adjacency::normalised(gpu, graph, adjacency::Links::BothWays, 0.5, recipe.dim);
             Propagation::new(gpu, matrix, table.value(), recipe.layers, mean)
         });
         let scale = if mean { 1.0 / (recipe.layers + 1) as f32 } else { 1.0 };

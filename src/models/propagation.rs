@@ -18,10 +18,15 @@ pub struct Propagator {
 
 impl Propagator {
     pub fn new(gpu: &Gpu, graph: &Graph, recipe: &Recipe, table: &Table, scratch: &Table) -> Self {
-        let links = graph.both_ways();
         let matrix = match recipe.propagation {
             PropagationMatrix::Pagerank => adjacency::pagerank(gpu, graph, recipe),
-            _ => adjacency::normalised(gpu, links, links, recipe.degree_power, recipe.dim),
+            _ => adjacency::normalised(
+                gpu,
+                graph,
+                adjacency::Links::BothWays,
+                recipe.degree_power,
+                recipe.dim,
+            ),
         };
         Self {
             matrix,

@@ -46,15 +46,8 @@ impl Xgcn {
             inputs.push(hop);
         };
         if two_roles {
-            let (outward, inward) = (graph.outward(), graph.inward());
-            for (rows, columns) in [(outward, inward), (inward, outward)] {
-                add_hop(&adjacency::normalised(
-                    gpu,
-                    rows,
-                    columns,
-                    recipe.degree_power,
-                    recipe.dim,
-                ));
+            for links in [adjacency::Links::Outward, adjacency::Links::Inward] {
+                add_hop(&adjacency::normalised(gpu, graph, links, recipe.degree_power, recipe.dim));
             }
         } else if recipe.second_hop {
             add_hop(&propagator.matrix);

@@ -22,6 +22,10 @@ impl Batch {
 
 pub struct EdgeSampler {
     chunks: Vec<Array<[u32; 2]>>,
+    /// With weights: for each edge of each chunk, the last of the 2^32 tickets that draw it.
+    last_tickets: Vec<Array<u32>>,
+    /// The tickets that draw an edge of each chunk.
+    tickets: Vec<Range<usize>>,
     targets: Range<usize>,
 }
 
@@ -40,13 +44,39 @@ impl EdgeSampler {
             }
             chunk
         });
-        Self { chunks: chunks.collect(), targets }
+        let chunks: Vec<_> = chunks.collect();
+        let tickets = tickets(&chunks.iter().map(Array::len).collect::<Vec<_>>()).collect();
+        Self { chunks, last_tickets: Vec::new(), tickets, targets }
+    }
+
+    /// Draws each edge in proportion to its weight. `weights` goes through them in order.
+    pub fn weighted<I: Iterator<Item = f32>>(mut self, gpu: &Gpu, weights: impl Fn() -> I) -> Self {
+        let total: f64 = weights().map(f64::from).sum();
+        if total == 0.0 {
+            return self;
+        }
+        let mut ends = weights().scan(0.0, |sum, weight| {
+            *sum += f64::from(weight);
+            Some((*sum / total * 2f64.powi(32)) as usize)
+        });
+        let mut start = 0;
+        for (chunk, tickets) in self.chunks.iter().zip(&mut self.tickets) {
+            let ends: Vec<_> = ends.by_ref().take(chunk.len()).collect();
+            *tickets = start..ends[ends.len() - 1];
+            start = tickets.end;
+            self.last_tickets.push(Array::upload(
+                gpu,
+                &ends.iter().map(|end| end.saturating_sub(1) as u32).collect::<Vec<_>>(),
+            ));
+        }
+        self
     }
 
     /// Draws with replacement. The batch depends on the seed and the clock's step alone.
     pub fn sample(&self, program: &mut Program, seed: u32, clock: &Clock, batch: &Batch) {
-        let lengths: Vec<_> = self.chunks.iter().map(Array::len).collect();
-        for (index, (chunk, tickets)) in self.chunks.iter().zip(tickets(&lengths)).enumerate() {
+        for (index, (chunk, tickets)) in self.chunks.iter().zip(&self.tickets).enumerate() {
+            let (first_ticket, last_ticket) =
+                if tickets.is_empty() { (1, 0) } else { (tickets.start, tickets.end - 1) };
             let negatives = if index == 0 { batch.negatives } else { 0 };
             program.push(
                 Kernel::each("sample", batch.edges.max(negatives))
@@ -54,12 +84,13 @@ impl EdgeSampler {
                     .number("batch", batch.edges)
                     .number("negatives", negatives)
                     .number("edges", chunk.len())
-                    .number("first_ticket", tickets.start)
-                    .number("last_ticket", tickets.end - 1)
+                    .number("first_ticket", first_ticket)
+                    .number("last_ticket", last_ticket)
                     .number("first_target", self.targets.start)
                     .number("targets", self.targets.len())
                     .input("step", &clock.step)
                     .input("edges", chunk)
+                    .optional("last_tickets", self.last_tickets.get(index))
                     .output("nodes", &batch.nodes),
             );
         }

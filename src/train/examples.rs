@@ -11,7 +11,7 @@ use crate::ops::{self, Matmul, PAIR_FEATURES};
 use crate::rank::{Candidates, DeviceEmbeddings, Request};
 
 /// The rows of one link: its own features, then those of candidates that are not links.
-pub const GROUP_ROWS: usize = 96;
+pub const GROUP_ROWS: usize = 64;
 /// Links whose rows are gathered at once. The first such block gives the features' moments.
 const BLOCK_LINKS: usize = 256;
 

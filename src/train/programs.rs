@@ -32,7 +32,11 @@ impl Step {
         );
         let parameters = tape.parameters().to_vec();
         let program = Program::of(gpu, |program| {
-            let sampler = EdgeSampler::upload(gpu, graph.outward(), graph.targets());
+            let mut sampler = EdgeSampler::upload(gpu, graph.outward(), graph.targets());
+            if graph.has_weights() {
+                sampler = sampler
+                    .weighted(gpu, || graph.outward().pairs().map(|link| graph.weight(link)));
+            }
             sampler.sample(program, recipe.seed, &clock, &batch);
             program.append(&tape.into_step(Rate::constant(recipe.learning_rate as f32), &clock));
         });

@@ -50,7 +50,7 @@ pub fn product(
 
 /// The normalised adjacency, with directions dropped, times a table.
 pub fn spmm(gpu: &Gpu, graph: &Graph, dim: usize) -> Result<Program> {
-    let matrix = adjacency::normalised(gpu, graph.both_ways(), graph.both_ways(), 0.5, dim);
+    let matrix = adjacency::normalised(gpu, graph, adjacency::Links::BothWays, 0.5, dim);
     let (x, out) = (random_table(gpu, graph.nodes(), dim)?, Table::zeros(gpu, graph.nodes(), dim));
     Ok(Program::of(gpu, |program| ops::spmm(program, &matrix, &x, None, &out)))
 }
