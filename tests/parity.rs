@@ -47,7 +47,8 @@ fn check(settings: &str, directed: bool) {
             embed.run().unwrap();
             model.after_epoch(recipe.refresh_period, 1).unwrap();
         }
-        losses.push(step.run(1).unwrap());
+        step.program.run().unwrap();
+        losses.push(step.take_loss().unwrap());
         batches.push(step.batch.nodes.read().unwrap());
     }
     embed.run().unwrap();

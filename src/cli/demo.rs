@@ -9,6 +9,7 @@ use xgcn_gpu::{Dataset, EdgeList, Recipe};
 
 use super::options::{Device, describe};
 use super::print::{Printer, notice, table};
+use super::progress::Progress;
 use super::train;
 
 const GRAPH: &[u8] = include_bytes!("../../assets/demo.txt.gz");
@@ -28,7 +29,8 @@ impl Demo {
         let mut recipe = Recipe::default();
         (recipe.hidden, recipe.batch, recipe.negatives, recipe.epochs) = (64, 256, 128, 12);
         let data = Dataset::new(edges.ids, edges.graph, None, None, recipe.seed);
-        let run = train::with_progress(&gpu, data, &recipe, None)?;
+        let mut progress = Progress::new(recipe.epochs);
+        let run = xgcn_gpu::train(&gpu, data, &recipe, move |epoch| progress.show(epoch))?;
 
         let (mut summary, text) = train::summary(&gpu, &run, started);
         let mut rows = vec![["source", "target", "rank", "score"].map(String::from).to_vec()];

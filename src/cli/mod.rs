@@ -95,6 +95,10 @@ pub fn main() -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
+    if error.is::<train::Interrupted>() {
+        notice!("{error}");
+        return ExitCode::from(train::INTERRUPTED);
+    }
     notice!("error: {error:#}");
     ExitCode::from(if matches!(error.downcast_ref(), Some(xgcn_gpu::Error::Usage(_))) {
         2

@@ -1,6 +1,7 @@
 //! `xgcn-gpu train`
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::Result;
@@ -14,6 +15,17 @@ use super::print::{Printer, notice, shell_path, shell_word, table};
 use super::progress::Progress;
 use super::settings::RecipeFlags;
 
+/// The exit status that shells give a command which Ctrl-C ended.
+pub const INTERRUPTED: u8 = 130;
+static STOP: AtomicBool = AtomicBool::new(false);
+
+#[derive(Debug, thiserror::Error)]
+#[error("stopped after {epochs} epochs. {} is usable, and holds a checkpoint: add --resume to the same command to go on", out.display())]
+pub struct Interrupted {
+    out: PathBuf,
+    epochs: usize,
+}
+
 #[derive(Args)]
 pub struct Train {
     /// The run folder to write
@@ -22,6 +34,9 @@ pub struct Train {
     /// Replace an earlier run, once the new one is whole
     #[arg(long)]
     force: bool,
+    /// Go on from the checkpoint in RUN, with the same files and settings as before
+    #[arg(long)]
+    resume: bool,
     /// Refuse to start if training needs more device memory than this, such as 256MiB
     #[arg(long, value_name = "SIZE")]
     gpu_memory: Option<ByteSize>,
@@ -39,12 +54,25 @@ pub struct Train {
 impl Train {
     pub fn run(self, printer: Printer) -> Result<()> {
         let (started, recipe) = (Instant::now(), self.recipe.recipe()?);
-        // Only a check for now: a folder claimed this early would be left behind by a kill.
-        drop(RunFolder::create(&self.out, self.force)?);
+        let claim = || match self.resume {
+            true => RunFolder::resume(&self.out, self.force),
+            false => RunFolder::create(&self.out, self.force),
+        };
+        // Only a check for now: Ctrl-C during the reading should leave nothing behind.
+        drop(claim()?);
         let data = self.splits.read(recipe.seed)?;
         let gpu = self.device.open(self.profile)?;
-        let run = with_progress(&gpu, data, &recipe, self.gpu_memory)?;
-        run.save(&self.out, self.force)?;
+        check_memory(&gpu, &data, &recipe, self.gpu_memory)?;
+        ctrlc::set_handler(|| match STOP.swap(true, Relaxed) {
+            false => notice!("stopping and saving; press Ctrl-C again to quit at once"),
+            true => std::process::exit(INTERRUPTED.into()),
+        })?;
+        let mut progress = Progress::new(recipe.epochs);
+        let run = claim()?.train(&gpu, data, &recipe, &STOP, |epoch| progress.show(epoch))?;
+        drop(progress);
+        if run.record.interrupted {
+            return Err(Interrupted { out: self.out, epochs: run.record.history.len() }.into());
+        }
 
         let (mut fields, mut text) = summary(&gpu, &run, started);
         if self.profile {
@@ -58,22 +86,16 @@ impl Train {
     }
 }
 
-pub fn with_progress(
-    gpu: &Gpu,
-    data: Dataset,
-    recipe: &Recipe,
-    cap: Option<ByteSize>,
-) -> Result<Run> {
+fn check_memory(gpu: &Gpu, data: &Dataset, recipe: &Recipe, cap: Option<ByteSize>) -> Result<()> {
     if recipe.heuristic().is_none() {
-        let need = ByteSize(xgcn_gpu::memory_needed(Some(gpu), &data, recipe)?);
+        let need = ByteSize(xgcn_gpu::memory_needed(Some(gpu), data, recipe)?);
         anyhow::ensure!(
             cap.is_none_or(|cap| need <= cap),
-            "training needs {need} of device memory; raise --gpu-memory, or lower --dim or --batch"
+            "training needs {need} of device memory; raise --gpu-memory, or lower --dim, --batch or --rerank-links"
         );
         notice!("training needs about {need} of device memory");
     }
-    let mut progress = Progress::new(recipe.epochs);
-    Ok(xgcn_gpu::train(gpu, data, recipe, |epoch| progress.show(epoch))?)
+    Ok(())
 }
 
 /// The result of a training, as JSON and as text.

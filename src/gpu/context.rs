@@ -206,6 +206,12 @@ impl Gpu {
         self.backend()?.wait(None)
     }
 
+    /// Gives the device up, as a reset of its driver would. All later work on it fails.
+    #[doc(hidden)]
+    pub fn lose(&self) {
+        self.0.backend.iter().for_each(|backend| backend.device.destroy());
+    }
+
     pub(super) fn backend(&self) -> Result<&Backend> {
         self.0.backend.as_ref().ok_or_else(|| Error::Device("a planner runs nothing".to_owned()))
     }

@@ -4,6 +4,7 @@ mod columns;
 mod dialect;
 mod edges;
 mod fields;
+mod folder;
 mod formats;
 mod header;
 mod kind;
@@ -26,7 +27,8 @@ mod values;
 
 pub use edges::{EdgeList, Format, ReadOptions, ReadSummary, read_held_out, read_node_ids};
 pub use fields::Separator;
+pub use folder::OutputFolder;
 pub use npy::write_npy;
-pub use output::{OutputFile, OutputFolder, write_edges, write_field};
+pub use output::{OutputFile, write_edges, write_field};
 pub use pairs::PairList;
 pub use table::{Cell, TableFormat, TableWriter};

@@ -1,4 +1,4 @@
-//! Writing files and folders so that they appear whole or not at all.
+//! Writing files so that they appear whole or not at all.
 
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
@@ -10,29 +10,32 @@ use crate::error::AtPath;
 use crate::graph::Pair;
 use crate::{Error, Result};
 
-/// A hidden folder beside `path`, on the same file system, so that a rename can finish the job.
-/// Making it early shows that the destination is writable before any work is done.
-fn staging_beside(path: &Path, force: bool) -> Result<TempDir> {
-    refuse_existing(path, force)?;
+/// The folder that holds `path`, made if it is missing.
+pub(super) fn parent_of(path: &Path) -> Result<PathBuf> {
     let parent = std::path::absolute(path).at(path)?.parent().map(Path::to_owned);
     let parent = parent.ok_or_else(|| Error::file(path, "cannot be written"))?;
-    fs::create_dir_all(&parent).at(path)?;
+    fs::create_dir_all(&parent).at(path).map(|()| parent)
+}
+
+/// A hidden folder beside `path`, on the same file system, so that a rename can finish the job.
+/// Making it early shows that the destination is writable before any work is done.
+pub(super) fn hidden_folder_beside(path: &Path) -> Result<TempDir> {
     // The library's error names the hidden folder, which means nothing to the user.
     tempfile::Builder::new()
         .prefix(".xgcn-gpu-")
-        .tempdir_in(parent)
+        .tempdir_in(parent_of(path)?)
         .map_err(|cause| io::Error::from(cause.kind()))
         .at(path)
 }
 
-fn refuse_existing(path: &Path, force: bool) -> Result<()> {
+pub(super) fn refuse_existing(path: &Path, force: bool) -> Result<()> {
     match !force && path.symlink_metadata().is_ok() {
         true => Err(Error::file(path, "already exists; pass --force to replace it")),
         false => Ok(()),
     }
 }
 
-fn write_synced(
+pub(super) fn write_synced(
     path: &Path,
     fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
 ) -> io::Result<()> {
@@ -53,7 +56,8 @@ impl OutputFile {
         if path.exists() && !path.is_file() {
             return Err(Error::file(&path, "exists and is not a regular file"));
         }
-        Ok(Self { staging: staging_beside(&path, force)?, path, force })
+        refuse_existing(&path, force)?;
+        Ok(Self { staging: hidden_folder_beside(&path)?, path, force })
     }
 
     pub fn write(
@@ -66,92 +70,6 @@ impl OutputFile {
     pub fn commit(self) -> Result<()> {
         refuse_existing(&self.path, self.force)?;
         fs::rename(self.staging.path().join("new"), &self.path).at(&self.path)
-    }
-}
-
-pub struct OutputFolder {
-    path: PathBuf,
-    staging: TempDir,
-    force: bool,
-    own_files: &'static [&'static str],
-}
-
-impl OutputFolder {
-    /// `force` replaces only a folder that holds nothing but `own_files`. An empty folder needs
-    /// no `force`.
-    pub fn create(
-        path: impl AsRef<Path>,
-        force: bool,
-        own_files: &'static [&'static str],
-    ) -> Result<Self> {
-        // Following a link replaces the folder that it points to, not the link.
-        let given = path.as_ref();
-        let path = if given.is_symlink() {
-            given.canonicalize().at(given)?
-        } else {
-            given.components().collect()
-        };
-        let folder = Self { staging: staging_beside(&path, true)?, path, force, own_files };
-        folder.check_replaceable()?;
-        fs::create_dir(folder.staged()).at(&folder.path)?;
-        Ok(folder)
-    }
-
-    pub fn write(
-        &self,
-        name: &str,
-        fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
-    ) -> Result<()> {
-        write_synced(&self.staged().join(name), fill).at(&self.path.join(name))
-    }
-
-    /// Where the files lie until [`commit`](Self::commit).
-    pub fn staged(&self) -> PathBuf {
-        self.staging.path().join("new")
-    }
-
-    /// If the folder cannot take its place, the error says where the new files were left.
-    pub fn commit(mut self) -> Result<()> {
-        self.swap_in().map_err(|cause| {
-            self.staging.disable_cleanup(true);
-            Error::Data(format!("{cause}. The new files are in {}", self.staged().display()))
-        })
-    }
-
-    fn swap_in(&self) -> Result<()> {
-        self.check_replaceable()?;
-        let old = self.staging.path().join("old");
-        if self.path.exists() {
-            fs::rename(&self.path, &old).at(&self.path)?;
-        }
-        fs::rename(self.staged(), &self.path)
-            .inspect_err(|_| drop(fs::rename(&old, &self.path)))
-            .at(&self.path)
-    }
-
-    fn check_replaceable(&self) -> Result<()> {
-        if !self.path.exists() {
-            return Ok(());
-        }
-        if !self.path.is_dir() || self.path.file_name().is_none() {
-            return Err(Error::file(
-                &self.path,
-                "cannot be replaced by a new folder; choose another --out",
-            ));
-        }
-        let names: Vec<_> = (fs::read_dir(&self.path).at(&self.path)?)
-            .map(|entry| entry.map(|entry| entry.file_name()).at(&self.path))
-            .collect::<Result<_>>()?;
-        if let Some(foreign) =
-            names.iter().find(|name| !self.own_files.iter().any(|own| name == own))
-        {
-            let cause = format!(
-                "already exists and holds `{}`, which this command did not write and will not delete; choose another --out",
-                foreign.display()
-            );
-            return Err(Error::file(&self.path, cause));
-        }
-        refuse_existing(&self.path, self.force || names.is_empty())
     }
 }
 

@@ -30,6 +30,16 @@ pub trait Model {
         Ok(())
     }
 
+    /// What the model holds besides its parameters, and a checkpoint has to save.
+    fn table(&self) -> Option<&Table> {
+        None
+    }
+
+    /// Runs in place of [`start`](Self::start), once the parameters and the table are restored.
+    fn resume(&mut self, _refreshed_after: &[usize]) -> Result<()> {
+        Ok(())
+    }
+
     /// The forward pass: the nodes' vectors as sources and as targets.
     fn encode(&self, tape: &mut Tape, nodes: &Array<u32>) -> Roles<Var>;
 

@@ -26,6 +26,8 @@ pub struct Xgcn {
     cosine: Option<Cosine>,
     rule: RefreshRule,
     start: Program,
+    /// Works out the further inputs from the propagated table.
+    hops: Program,
     refresh_from_latest: Program,
     refresh_from_best: Program,
 }
@@ -39,10 +41,10 @@ impl Xgcn {
         let two_roles = outputs.latest.has_two();
 
         let mut inputs = vec![table.clone()];
-        let mut prepare_inputs = propagator.program(recipe.self_weight);
+        let mut hops = Program::new(gpu);
         let mut add_hop = |matrix: &SparseMatrix| {
             let hop = Table::zeros(gpu, graph.nodes(), recipe.dim);
-            ops::spmm(&mut prepare_inputs, matrix, &table, None, &hop);
+            ops::spmm(&mut hops, matrix, &table, None, &hop);
             inputs.push(hop);
         };
         if two_roles {
@@ -53,6 +55,9 @@ impl Xgcn {
             add_hop(&propagator.matrix);
         }
         inputs.extend(recipe.degree_inputs.then(|| adjacency::log_degrees(gpu, graph)));
+
+        let mut prepare_inputs = propagator.program(recipe.self_weight);
+        prepare_inputs.append(&hops);
 
         let smooth = propagator.program(recipe.self_weight.max(SMOOTHING_SELF_WEIGHT));
         let start = Program::of(gpu, |program| {
@@ -100,6 +105,7 @@ impl Xgcn {
                 .then_some(Cosine { dim: recipe.dim, temperature: recipe.temperature as f32 }),
             rule: RefreshRule::new(recipe),
             start,
+            hops,
             refresh_from_latest: refresh_from(latest),
             refresh_from_best: refresh_from(outputs.best.iter().collect()),
         }
@@ -113,6 +119,15 @@ impl Model for Xgcn {
 
     fn continue_from_best(&self) -> Result<()> {
         self.refresh_from_best.run()
+    }
+
+    fn table(&self) -> Option<&Table> {
+        self.inputs.first()
+    }
+
+    fn resume(&mut self, refreshed_after: &[usize]) -> Result<()> {
+        self.rule.resume(refreshed_after);
+        self.hops.run()
     }
 
     fn encode(&self, tape: &mut Tape, nodes: &Array<u32>) -> Roles<Var> {

@@ -24,6 +24,11 @@ impl Parameter {
         &self.0.value
     }
 
+    /// The weights and Adam's two moments.
+    pub fn with_moments(&self) -> [&Table; 3] {
+        [&self.0.value, &self.0.first, &self.0.second]
+    }
+
     pub fn gradient(&self) -> &Table {
         &self.0.gradient
     }

@@ -39,8 +39,8 @@ impl Rate {
 pub struct AdamState {
     pub value: Table,
     pub gradient: Table,
-    first: Table,
-    second: Table,
+    pub first: Table,
+    pub second: Table,
 }
 
 impl AdamState {

@@ -32,9 +32,16 @@ impl Reranker {
         sound.then_some(Self { weights, traits })
     }
 
-    /// The same network, for a graph or embeddings that have changed.
-    pub(crate) fn adapted(&self, graph: &Graph, embeddings: &Embeddings) -> Self {
-        Self { weights: self.weights.clone(), traits: node_traits(graph, embeddings) }
+    pub(crate) fn new(weights: Vec<f32>, graph: &Graph, embeddings: &Embeddings) -> Self {
+        Self { weights, traits: node_traits(graph, embeddings) }
+    }
+
+    /// For a planner, to which only sizes matter.
+    pub(crate) fn zeros(nodes: usize) -> Self {
+        Self {
+            weights: vec![0.0; Self::ROWS * Self::HIDDEN],
+            traits: vec![0.0; nodes * NODE_TRAITS],
+        }
     }
 
     fn upload(&self, gpu: &Gpu) -> Matrix {

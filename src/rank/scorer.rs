@@ -41,6 +41,16 @@ impl DeviceScorer<'_> {
         held_out: &HeldOut,
         seed: u32,
     ) -> Result<Metrics> {
-        Ok(Evaluator::new(gpu, self, known, &[held_out], &DEFAULT_CUTS, seed)?.measure()?.remove(0))
+        Ok(self.evaluator(gpu, known, held_out, seed)?.measure()?.remove(0))
+    }
+
+    pub fn evaluator(
+        self,
+        gpu: &Gpu,
+        known: &Graph,
+        held_out: &HeldOut,
+        seed: u32,
+    ) -> Result<Evaluator> {
+        Evaluator::new(gpu, self, known, &[held_out], &DEFAULT_CUTS, seed)
     }
 }

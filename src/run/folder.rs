@@ -19,10 +19,12 @@ use crate::rank::{Embeddings, Heuristic, Reranker, Roles, Scorer};
 use crate::{Error, Result};
 
 /// Each version only adds to the one before, so one reader opens them all.
-const FORMAT_VERSION: u32 = 2;
+pub(super) const FORMAT_VERSION: u32 = 2;
 const MANIFEST: &str = "run.json";
 const GRAPH: &str = "graph.safetensors";
 const MODEL: &str = "model.safetensors";
+
+pub(super) const CHECKPOINT: &str = "checkpoint.zip";
 
 const _: () = assert!(
     cfg!(target_endian = "little") && usize::BITS == 64,
@@ -48,12 +50,46 @@ struct Manifest {
     record: Record,
 }
 
-/// A place for a run, claimed before training so that a bad path fails early.
-pub struct RunFolder(OutputFolder);
+/// A place for a run. While it is held, no other process can write there.
+pub struct RunFolder {
+    pub(super) output: OutputFolder,
+    pub(super) force: bool,
+    pub(super) resumes: bool,
+}
 
 impl RunFolder {
+    /// Fails at once if the place cannot be written. `force` replaces an earlier run, finished or not.
     pub fn create(path: impl AsRef<Path>, force: bool) -> Result<Self> {
-        OutputFolder::create(path, force, &[MANIFEST, GRAPH, MODEL]).map(Self)
+        let path = path.as_ref();
+        let folder = Self::claim(path, force, false)?;
+        match (force, path.join(CHECKPOINT).exists(), folder.holds_a_run()) {
+            (false, true, _) => Err(Error::file(
+                path,
+                "already exists, with an unfinished training; pass --resume to go on, or --force to start again",
+            )),
+            (false, _, true) => {
+                Err(Error::file(path, "already exists; pass --force to replace it"))
+            }
+            _ => Ok(folder),
+        }
+    }
+
+    /// For [`train`](Self::train) to go on from the checkpoint there, or from the start if there is
+    /// none. A finished run of the same training is kept. `force` replaces one of another.
+    pub fn resume(path: impl AsRef<Path>, force: bool) -> Result<Self> {
+        Self::claim(path.as_ref(), force, true)
+    }
+
+    fn claim(path: &Path, force: bool, resumes: bool) -> Result<Self> {
+        Ok(Self {
+            output: OutputFolder::create(path, true, &[MANIFEST, GRAPH, MODEL, CHECKPOINT])?,
+            force,
+            resumes,
+        })
+    }
+
+    pub(super) fn holds_a_run(&self) -> bool {
+        [MANIFEST, GRAPH, MODEL].iter().any(|name| self.output.path().join(name).exists())
     }
 
     pub fn save(self, run: &Run) -> Result<()> {
@@ -93,21 +129,21 @@ impl RunFolder {
             checksums,
             record: run.record.clone(),
         };
-        self.0.write(MANIFEST, |out| Ok(serde_json::to_writer_pretty(out, &manifest)?))?;
-        self.0.commit()
+        self.output.write(MANIFEST, |out| Ok(serde_json::to_writer_pretty(out, &manifest)?))?;
+        self.output.commit()
     }
 
     /// Returns the file's name and checksum.
     fn write_tensors(&self, name: &str, tensors: Vec<(&str, TensorView)>) -> Result<(String, u32)> {
-        let path = self.0.staged().join(name);
+        let (path, shown) = (self.output.staged().join(name), self.output.path().join(name));
         // The library makes its file private. A run is as readable as any other file of the user's.
-        let usual = File::create(&path).and_then(|file| file.metadata()).at(&path)?.permissions();
+        let usual = File::create(&path).and_then(|file| file.metadata()).at(&shown)?.permissions();
         safetensors::serialize_to_file(tensors, None, &path)
-            .map_err(|cause| Error::file(&path, cause))?;
-        let file = File::options().read(true).write(true).open(&path).at(&path)?;
-        file.set_permissions(usual).and_then(|()| file.sync_all()).at(&path)?;
+            .map_err(|cause| Error::file(&shown, cause))?;
+        let file = File::options().read(true).write(true).open(&path).at(&shown)?;
+        file.set_permissions(usual).and_then(|()| file.sync_all()).at(&shown)?;
         let mut summed = flate2::CrcReader::new(BufReader::with_capacity(1 << 20, file));
-        io::copy(&mut summed, &mut io::sink()).at(&path)?;
+        io::copy(&mut summed, &mut io::sink()).at(&shown)?;
         Ok((name.to_owned(), summed.crc().sum()))
     }
 }
@@ -157,21 +193,41 @@ impl Run {
     }
 }
 
+pub(super) fn read_record(folder: &Path) -> Result<Record> {
+    read_manifest(folder).map(|manifest| manifest.record)
+}
+
 fn read_manifest(folder: &Path) -> Result<Manifest> {
     let path = folder.join(MANIFEST);
     if !path.is_file() {
-        return Err(Error::file(folder, format!("is not a run folder: it has no {MANIFEST}")));
+        return Err(Error::file(
+            folder,
+            match folder.join(CHECKPOINT).exists() {
+                true => {
+                    "holds only a checkpoint; finish it with the same `train` command and --resume"
+                        .to_owned()
+                }
+                false => format!("is not a run folder: it has no {MANIFEST}"),
+            },
+        ));
     }
     let text = fs::read(&path).at(&path)?;
-    let damaged = |cause| Error::file(&path, format!("is damaged: {cause}"));
-    match serde_json::from_slice::<Version>(&text).map_err(damaged)?.format_version {
-        1..=FORMAT_VERSION => serde_json::from_slice(&text).map_err(damaged),
-        other => Err(Error::file(
-            folder,
+    check_version(&text, &path)?;
+    serde_json::from_slice(&text)
+        .map_err(|cause| Error::file(&path, format!("is damaged: {cause}")))
+}
+
+/// `json` is from the file at `path`.
+pub(super) fn check_version(json: &[u8], path: &Path) -> Result<()> {
+    match serde_json::from_slice(json) {
+        Ok(Version { format_version: 1..=FORMAT_VERSION }) => Ok(()),
+        Ok(Version { format_version }) => Err(Error::file(
+            path,
             format!(
-                "has format version {other}, and this release reads 1 to {FORMAT_VERSION}; upgrade xgcn-gpu"
+                "has format version {format_version}, and this release reads 1 to {FORMAT_VERSION}; upgrade xgcn-gpu"
             ),
         )),
+        Err(cause) => Err(Error::file(path, format!("is damaged: {cause}"))),
     }
 }
 

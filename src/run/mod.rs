@@ -1,10 +1,13 @@
 //! A trained model with its graph: how one is made, used, saved and loaded.
 
 mod baselines;
+mod checkpoint;
 mod comparison;
 mod dataset;
 mod export;
 mod folder;
+mod inputs;
+mod keeper;
 mod placement;
 mod ranking;
 mod training;
@@ -44,6 +47,10 @@ pub struct Record {
     pub device: String,
     pub seed: u32,
     pub settings: Settings,
+    inputs: Option<inputs::Inputs>,
+    /// Training was stopped before its end, so this is the best so far, with no metrics.
+    #[serde(default)]
+    pub interrupted: bool,
     /// Counted from 1. Zero for a model that learns nothing.
     pub best_epoch: usize,
     pub valid: Option<Metrics>,

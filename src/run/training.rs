@@ -1,11 +1,14 @@
-//! From a dataset to a run.
+//! From a dataset to a run: the embeddings, the second stage, the final epochs, and the metrics.
 
 use super::baselines::Baselines;
+use super::checkpoint::{Checkpoint, Settled};
+use super::inputs::Inputs;
+use super::keeper::Keeper;
 use super::{Dataset, Record, Run};
 use crate::gpu::Gpu;
 use crate::graph::{self, Graph, HeldOut};
 use crate::models::Recipe;
-use crate::rank::{DeviceScorer, Embeddings, Metrics, Reranker, Scorer};
+use crate::rank::{DeviceScorer, Metrics, Reranker, Scorer};
 use crate::train::{Epoch, Trained, Trainer, fit_reranker};
 use crate::{Error, Result};
 
@@ -15,106 +18,216 @@ pub fn memory_needed(gpu: Option<&Gpu>, data: &Dataset, recipe: &Recipe) -> Resu
     recipe.validate()?;
     let planner = Gpu::planner(gpu);
     if recipe.heuristic().is_none() {
-        learn(&planner, &data.train, data.valid.as_ref(), recipe, |trainer| Ok(trainer.skip()))?;
+        let hidden = hide_links(&data.train, recipe);
+        let seen = hidden.as_ref().map_or(&data.train, |(seen, _)| seen);
+        let trained = Trainer::new(&planner, seen, data.valid.as_ref(), recipe)?.finish()?;
+        if let Some((seen, links)) = &hidden {
+            fit_reranker(&planner, &trained, seen, links, recipe.seed)?;
+        }
+        if let Some(held_out) = data.test.as_ref().or(data.valid.as_ref()) {
+            let stand_in = recipe.rerank.then(|| Reranker::zeros(data.train.nodes()));
+            DeviceScorer::Embeddings(&trained.embeddings, stand_in.as_ref()).evaluator(
+                &planner,
+                &data.train,
+                held_out,
+                0,
+            )?;
+        }
     }
     Ok(planner.peak_bytes())
 }
 
-/// Trains, goes on from the epoch that validated best, and measures the result on the test edges.
+/// Trains in memory, and measures the result on the test edges. [`RunFolder::train`] also keeps
+/// checkpoints.
+///
+/// [`RunFolder::train`]: super::RunFolder::train
 pub fn train(
     gpu: &Gpu,
     data: Dataset,
     recipe: &Recipe,
     on_epoch: impl FnMut(&Epoch),
 ) -> Result<Run> {
+    let record = new_record(gpu, &data, recipe)?;
+    train_from(gpu, data, recipe, record, None, None, on_epoch)
+}
+
+pub(super) fn new_record(gpu: &Gpu, data: &Dataset, recipe: &Recipe) -> Result<Record> {
     recipe.validate()?;
-    let Dataset { ids, train, valid, test, borrowed_test } = data;
-    if train.edges() == 0 {
+    if data.train.edges() == 0 {
         return Err(Error::Data("the graph has no edges to train on".into()));
     }
-    let mut record = Record {
+    Ok(Record {
         device: format!("{} ({})", gpu.info().name, gpu.info().driver),
         seed: recipe.seed,
         settings: recipe.settings(),
+        inputs: Some(Inputs::of(data)),
+        interrupted: false,
         best_epoch: 0,
         valid: None,
         test: None,
         baselines: None,
         history: Vec::new(),
-    };
-    let measure = |scorer: DeviceScorer,
-                   known: &Graph,
-                   held_out: &Option<HeldOut>|
-     -> Result<Option<Metrics>> {
-        held_out
-            .as_ref()
-            .map(|held_out| scorer.measure(gpu, known, held_out, recipe.seed))
-            .transpose()
-    };
-    let compare = |scorer: DeviceScorer, known: &Graph, held_out: &Option<HeldOut>| {
-        let wanted = held_out.as_ref().filter(|_| recipe.baseline_sources > 0);
-        wanted.map(|held_out| Baselines::measure(gpu, scorer, known, held_out, recipe)).transpose()
+    })
+}
+
+pub(super) fn train_from(
+    gpu: &Gpu,
+    data: Dataset,
+    recipe: &Recipe,
+    record: Record,
+    checkpoint: Option<Checkpoint>,
+    keeper: Option<Keeper>,
+    on_epoch: impl FnMut(&Epoch),
+) -> Result<Run> {
+    let Dataset { ids, train, valid, test, borrowed_test } = data;
+    let settled = checkpoint
+        .as_ref()
+        .map_or(Settled { record, reranker_weights: None }, |saved| saved.settled().clone());
+    let mut job = Job {
+        gpu,
+        recipe,
+        valid: valid.as_ref(),
+        test: test.as_ref(),
+        settled,
+        checkpoint,
+        keeper,
     };
     // Testing sees the validation links, as recommending will.
     let with_valid =
         |train: Graph| train.with(&valid.as_ref().map(HeldOut::pairs).unwrap_or_default());
 
-    let (graph, scorer, reranker) = if let Some(heuristic) = recipe.heuristic() {
+    if let Some(heuristic) = recipe.heuristic() {
         let scorer = DeviceScorer::Heuristic(heuristic);
-        record.valid = measure(scorer, &train, &valid)?;
+        job.settled.record.valid = job.measure(scorer, &train, job.valid)?;
         let known = with_valid(train);
-        record.test = measure(scorer, &known, &test)?;
-        (known.with(&borrowed_test), Scorer::Heuristic(heuristic), None)
-    } else {
-        let (mut trained, reranker) =
-            learn(gpu, &train, valid.as_ref(), recipe, |trainer| trainer.run(on_epoch))?;
-        (record.history, record.best_epoch) = (trained.history.clone(), trained.best_epoch);
-        let adapted = |graph: &Graph, embeddings: &Embeddings| {
-            reranker.as_ref().map(|fitted| fitted.adapted(graph, embeddings))
-        };
-        let second_stage = adapted(&train, &trained.download()?);
-        let scorer = DeviceScorer::Embeddings(&trained.embeddings, second_stage.as_ref());
-        record.valid = measure(scorer, &train, &valid)?;
-        if test.is_none() {
-            record.baselines = compare(scorer, &train, &valid)?;
-        }
-        let known = with_valid(train);
-        if recipe.final_epochs > 0 {
-            trained = Trainer::continuing(gpu, &known, recipe, trained)?.run(|_| {})?;
-        }
-        let embeddings = trained.download()?;
-        let second_stage = adapted(&known, &embeddings);
-        let scorer = DeviceScorer::Embeddings(&trained.embeddings, second_stage.as_ref());
-        record.test = measure(scorer, &known, &test)?;
-        record.baselines = compare(scorer, &known, &test)?.or(record.baselines);
-        let graph = known.with(&borrowed_test);
-        let second_stage =
-            if borrowed_test.is_empty() { second_stage } else { adapted(&graph, &embeddings) };
-        (graph, Scorer::Embeddings(embeddings), second_stage)
+        let record = Record { test: job.measure(scorer, &known, job.test)?, ..job.settled.record };
+        return Ok(Run {
+            ids,
+            graph: known.with(&borrowed_test),
+            scorer: Scorer::Heuristic(heuristic),
+            reranker: None,
+            record,
+        });
+    }
+    let in_final_epochs = !job.settled.record.history.is_empty();
+    let trained = (!in_final_epochs).then(|| job.both_stages(&train, on_epoch)).transpose()?;
+    let known = with_valid(train);
+    let epochs = recipe.final_epochs.min(job.settled.record.history.len());
+    let trained = match trained {
+        Some(trained) if epochs == 0 || job.settled.record.interrupted => trained,
+        trained => job.run(Trainer::final_epochs(gpu, &known, recipe, epochs, trained)?, |_| {})?,
     };
-    Ok(Run { ids, graph, scorer, reranker, record })
+
+    let embeddings = trained.download()?;
+    let weights = job.settled.reranker_weights.take();
+    let reranker_for =
+        |graph: &Graph| weights.clone().map(|weights| Reranker::new(weights, graph, &embeddings));
+    let mut reranker = reranker_for(&known);
+    if !job.settled.record.interrupted {
+        let scorer = DeviceScorer::Embeddings(&trained.embeddings, reranker.as_ref());
+        job.settled.record.test = job.measure(scorer, &known, job.test)?;
+        job.compare(scorer, &known, job.test)?;
+    }
+    let graph = known.with(&borrowed_test);
+    if !borrowed_test.is_empty() {
+        reranker = reranker_for(&graph);
+    }
+    Ok(Run {
+        ids,
+        graph,
+        scorer: Scorer::Embeddings(embeddings),
+        reranker,
+        record: job.settled.record,
+    })
 }
 
-/// Both stages. The links that the second learns from are hidden from the first.
-fn learn(
-    gpu: &Gpu,
-    graph: &Graph,
-    valid: Option<&HeldOut>,
-    recipe: &Recipe,
-    run: impl FnOnce(Trainer) -> Result<Trained>,
-) -> Result<(Trained, Option<Reranker>)> {
-    if !recipe.rerank {
-        return Ok((run(Trainer::new(gpu, graph, valid, recipe)?)?, None));
-    }
+/// The graph that the embeddings learn from, and the links that are kept for the second stage.
+fn hide_links(graph: &Graph, recipe: &Recipe) -> Option<(Graph, HeldOut)> {
     let links = recipe.rerank_links.min(graph.edges() / 10);
-    let graph::Split { train: seen, valid: mut hidden, .. } =
-        graph::split(graph, links, 0, !recipe.seed);
+    let graph::Split { train, valid: mut hidden, .. } =
+        recipe.rerank.then(|| graph::split(graph, links, 0, !recipe.seed))?;
     if !graph.is_directed() {
         // Seen from its other end, a link is one more example.
         let mirrored: Vec<_> = hidden.iter().map(|&[a, b]| [b, a]).collect();
         hidden.extend(mirrored.into_iter().take(recipe.rerank_links - links));
     }
-    let trained = run(Trainer::new(gpu, &seen, valid, recipe)?)?;
-    let reranker = fit_reranker(gpu, &trained, &seen, &HeldOut::from_pairs(&hidden), recipe.seed)?;
-    Ok((trained, Some(reranker)))
+    Some((train, HeldOut::from_pairs(&hidden)))
+}
+
+struct Job<'a> {
+    gpu: &'a Gpu,
+    recipe: &'a Recipe,
+    valid: Option<&'a HeldOut>,
+    test: Option<&'a HeldOut>,
+    settled: Settled,
+    /// The next trainer goes on from it.
+    checkpoint: Option<Checkpoint>,
+    keeper: Option<Keeper<'a>>,
+}
+
+impl Job<'_> {
+    fn both_stages(&mut self, train: &Graph, on_epoch: impl FnMut(&Epoch)) -> Result<Trained> {
+        let (gpu, recipe, hidden) = (self.gpu, self.recipe, hide_links(train, self.recipe));
+        let seen = hidden.as_ref().map_or(train, |(seen, _)| seen);
+        let trained = self.run(Trainer::new(gpu, seen, self.valid, recipe)?, on_epoch)?;
+        let record = &mut self.settled.record;
+        (record.history, record.best_epoch) =
+            (trained.position.history.clone(), trained.position.best_epoch);
+        if record.interrupted {
+            return Ok(trained);
+        }
+        let weights = hidden
+            .map(|(seen, links)| fit_reranker(gpu, &trained, &seen, &links, recipe.seed))
+            .transpose()?;
+        let reranker = match &weights {
+            Some(weights) => Some(Reranker::new(weights.clone(), train, &trained.download()?)),
+            None => None,
+        };
+        self.settled.reranker_weights = weights;
+        let scorer = DeviceScorer::Embeddings(&trained.embeddings, reranker.as_ref());
+        self.settled.record.valid = self.measure(scorer, train, self.valid)?;
+        self.compare(scorer, train, self.valid.filter(|_| self.test.is_none()))?;
+        Ok(trained)
+    }
+
+    fn run(&mut self, mut trainer: Trainer, mut on_epoch: impl FnMut(&Epoch)) -> Result<Trained> {
+        match self.checkpoint.take() {
+            Some(checkpoint) => checkpoint.restore(&mut trainer)?,
+            None => trainer.start()?,
+        }
+        while !trainer.is_done() {
+            trainer.advance()?.map(&mut on_epoch);
+            if let Some(keeper) = &mut self.keeper
+                && !keeper.between_steps(&self.settled, &trainer)?
+            {
+                self.settled.record.interrupted = true;
+                break;
+            }
+        }
+        trainer.finish()
+    }
+
+    fn measure(
+        &self,
+        scorer: DeviceScorer,
+        known: &Graph,
+        held_out: Option<&HeldOut>,
+    ) -> Result<Option<Metrics>> {
+        held_out
+            .map(|held_out| scorer.measure(self.gpu, known, held_out, self.recipe.seed))
+            .transpose()
+    }
+
+    fn compare(
+        &mut self,
+        scorer: DeviceScorer,
+        known: &Graph,
+        held_out: Option<&HeldOut>,
+    ) -> Result<()> {
+        if let Some(held_out) = held_out.filter(|_| self.recipe.baseline_sources > 0) {
+            self.settled.record.baselines =
+                Some(Baselines::measure(self.gpu, scorer, known, held_out, self.recipe)?);
+        }
+        Ok(())
+    }
 }

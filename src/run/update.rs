@@ -3,7 +3,7 @@
 use super::{Record, Run, placement};
 use crate::graph::{Csr, Graph};
 use crate::io::EdgeList;
-use crate::rank::{Embeddings, Scorer};
+use crate::rank::{Embeddings, Reranker, Scorer};
 use crate::{Error, Result};
 
 impl Run {
@@ -42,12 +42,22 @@ impl Run {
                     (Embeddings { dim: *dim, vectors }, vec![false; ids.len()]);
                 old_nodes.iter().for_each(|&node| is_old[node as usize] = true);
                 placement::place(&mut embeddings, &is_old, &before, &graph);
-                let reranker = self.reranker.as_ref().map(|old| old.adapted(&graph, &embeddings));
+                let reranker = self
+                    .reranker
+                    .as_ref()
+                    .map(|old| Reranker::new(old.weights.clone(), &graph, &embeddings));
                 (Scorer::Embeddings(embeddings), reranker)
             }
             heuristic => (heuristic.clone(), None),
         };
-        let record = Record { valid: None, test: None, baselines: None, ..self.record.clone() };
+        let record = Record {
+            inputs: None,
+            interrupted: false,
+            valid: None,
+            test: None,
+            baselines: None,
+            ..self.record.clone()
+        };
         Ok(Self { ids, graph, scorer, reranker, record })
     }
 }

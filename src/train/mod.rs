@@ -7,4 +7,4 @@ mod trainer;
 
 pub use programs::{Embed, Step};
 pub use second_stage::fit_reranker;
-pub use trainer::{Epoch, SELECTION_CUT, Trained, Trainer};
+pub use trainer::{Epoch, Position, SELECTION_CUT, Trained, Trainer};

@@ -15,7 +15,7 @@ pub struct Step {
     pub program: Program,
     pub batch: Batch,
     pub parameters: Vec<Parameter>,
-    clock: Clock,
+    pub clock: Clock,
 }
 
 impl Step {
@@ -43,11 +43,11 @@ impl Step {
         Self { program, batch, parameters, clock }
     }
 
-    /// Takes `steps` steps and returns their mean loss.
-    pub fn run(&self, steps: usize) -> Result<f64> {
+    /// The sum of the losses of the steps since the last call.
+    pub fn take_loss(&self) -> Result<f64> {
+        let total = self.clock.loss_total.read()?[0];
         self.clock.loss_total.write(&[0.0]);
-        self.program.repeat(steps)?;
-        Ok(f64::from(self.clock.loss_total.read()?[0]) / steps as f64)
+        Ok(total.into())
     }
 }
 

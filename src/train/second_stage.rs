@@ -27,7 +27,7 @@ const START: [(usize, f32); 2] = [(PAGERANK_FEATURE, 0.3), (DOT_FEATURE, 0.5)];
 const START_BIAS: f32 = 20.0;
 const HIDDEN: usize = Reranker::HIDDEN;
 
-/// Neither `known` nor `first_stage` may have seen the links of `hidden`. On a planner, it only
+/// The network's weights. Neither `known` nor `first_stage` may have seen the links of `hidden`. On a planner, it only
 /// allocates.
 pub fn fit_reranker(
     gpu: &Gpu,
@@ -35,7 +35,7 @@ pub fn fit_reranker(
     known: &Graph,
     hidden: &HeldOut,
     seed: u32,
-) -> Result<Reranker> {
+) -> Result<Vec<f32>> {
     let traits = match gpu.is_planner() {
         true => vec![0.0; known.nodes() * NODE_TRAITS],
         false => node_traits(known, &first_stage.download()?),
@@ -46,7 +46,9 @@ pub fn fit_reranker(
         Some(examples) => trained(gpu, &examples, seed)?,
         None => started(vec![0.0; (PAIR_FEATURES + 1) * HIDDEN], &[1.0; PAIR_FEATURES]),
     };
-    Reranker::from_parts(weights, traits, known.nodes())
+    let is_finite = weights.iter().all(|weight| weight.is_finite());
+    is_finite
+        .then_some(weights)
         .ok_or_else(|| Error::Data("the second stage diverged; pass --no-rerank".into()))
 }
 

@@ -1,6 +1,6 @@
 //! Epochs, validation, early stopping and the best table.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
@@ -8,11 +8,15 @@ use super::programs::{Embed, Step};
 use crate::gpu::{Gpu, Program, Table};
 use crate::graph::{Graph, HeldOut};
 use crate::models::{self, Model, Outputs, Recipe};
+use crate::ops::Clock;
 use crate::rank::{DEFAULT_CUTS, DeviceEmbeddings, DeviceScorer, Embeddings, Evaluator, Metrics};
 use crate::{Error, Result, ops};
 
 /// Epochs are compared by validation recall at this length, and then by NDCG.
 pub const SELECTION_CUT: usize = 100;
+/// Steps go in stretches of at least this long, between which training can be saved or stopped.
+/// Where a stretch ends changes no result.
+const STRETCH: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -24,17 +28,26 @@ pub struct Epoch {
     pub valid: Option<Metrics>,
     /// Whether a refresh followed the epoch.
     pub refreshed: bool,
-    /// Since training began. It is not saved, so that equal runs save equal bytes.
+    /// Since training began or resumed. It is not saved, so that equal runs save equal bytes.
     #[serde(skip)]
     pub seconds: f64,
+}
+
+/// How far a training has come. With its tables and its clock, this is all of its state.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Position {
+    pub history: Vec<Epoch>,
+    /// Zero before the first epoch has ended.
+    pub best_epoch: usize,
+    /// Taken in the epoch under way.
+    steps: usize,
 }
 
 pub struct Trained {
     pub embeddings: DeviceEmbeddings,
     /// The weights of the best epoch, if the recipe has final epochs to go on from them.
     weights: Vec<Table>,
-    pub history: Vec<Epoch>,
-    pub best_epoch: usize,
+    pub position: Position,
 }
 
 impl Trained {
@@ -42,35 +55,50 @@ impl Trained {
         let embeddings = self.embeddings.download()?;
         // The last step of an epoch can diverge after its loss was taken.
         let is_finite = embeddings.vectors.iter().flatten().all(|value| value.is_finite());
-        is_finite.then_some(embeddings).ok_or(Error::Diverged { epoch: self.best_epoch })
+        is_finite.then_some(embeddings).ok_or(Error::Diverged { epoch: self.position.best_epoch })
     }
 }
 
+/// Making one allocates and records everything that training needs, and runs nothing.
 pub struct Trainer {
+    gpu: Gpu,
     model: Box<dyn Model>,
     outputs: Outputs,
     step: Step,
     embed: Embed,
     best_weights: Vec<Table>,
-    /// Present if the model has been trained before.
-    restore_best: Option<Program>,
     keep_as_best: Program,
+    /// Present in the final epochs, which go on from the best of an earlier training.
+    restore_best: Option<Program>,
     validator: Option<Evaluator>,
     steps_per_epoch: usize,
     most_epochs: usize,
     patience: usize,
+    position: Position,
+    stretch_steps: usize,
+    started: Instant,
 }
 
 impl Trainer {
-    /// Allocates and records everything that training needs, and runs nothing.
     pub fn new(gpu: &Gpu, graph: &Graph, valid: Option<&HeldOut>, recipe: &Recipe) -> Result<Self> {
         Self::build(gpu, graph, valid, recipe, None)
     }
 
-    /// Goes on from the best epoch of `trained` on a graph with more links, for the final epochs.
-    pub fn continuing(gpu: &Gpu, graph: &Graph, recipe: &Recipe, trained: Trained) -> Result<Self> {
-        let most_epochs = recipe.final_epochs.min(trained.history.len());
-        Ok(Self { most_epochs, ..Self::build(gpu, graph, None, recipe, Some(trained))? })
+    /// For the final epochs, on a graph with more links. Without `trained`, it can only resume.
+    pub fn final_epochs(
+        gpu: &Gpu,
+        graph: &Graph,
+        recipe: &Recipe,
+        epochs: usize,
+        trained: Option<Trained>,
+    ) -> Result<Self> {
+        let trainer = Self::build(gpu, graph, None, recipe, trained)?;
+        let restore_best = Program::of(gpu, |program| {
+            trainer
+                .latest_and_best()
+                .for_each(|(latest, best)| ops::copy_table(program, best, latest));
+        });
+        Ok(Self { most_epochs: epochs, restore_best: Some(restore_best), ..trainer })
     }
 
     fn build(
@@ -83,39 +111,22 @@ impl Trainer {
         recipe.precision.check(gpu)?;
         let (best, earlier_weights) =
             earlier.map(|earlier| (earlier.embeddings, earlier.weights)).unzip();
-        let continues = best.is_some();
         let (model, outputs) = models::build(gpu, graph, recipe, best)
             .ok_or_else(|| Error::Usage("this model learns nothing".into()))?;
         let ranker = DeviceScorer::Embeddings(&outputs.latest, None);
         let validator = valid
-            .map(|valid| Evaluator::new(gpu, ranker, graph, &[valid], &DEFAULT_CUTS, recipe.seed))
-            .transpose()?;
+            .map(|valid| Evaluator::new(gpu, ranker, graph, &[valid], &DEFAULT_CUTS, recipe.seed));
         let drawn = graph.outward().entries() as f64 * recipe.epoch_share;
         let step = Step::new(gpu, graph, recipe, &*model);
-        let weights = step.parameters.iter().map(|parameter| parameter.value());
-        let best_weights = earlier_weights.unwrap_or_else(|| {
-            weights
-                .clone()
-                .filter(|_| recipe.final_epochs > 0)
-                .map(|table| table.zeros_like(gpu))
-                .collect()
-        });
-        let latest_and_best = || {
-            outputs.latest.iter().zip(outputs.best.iter()).chain(weights.clone().zip(&best_weights))
-        };
-        Ok(Self {
+        let kept = step.parameters.iter().filter(|_| recipe.final_epochs > 0);
+        let mut trainer = Self {
+            gpu: gpu.clone(),
             embed: Embed::new(gpu, recipe, &*model, &outputs),
-            restore_best: continues.then(|| {
-                Program::of(gpu, |program| {
-                    latest_and_best()
-                        .for_each(|(latest, best)| ops::copy_table(program, best, latest));
-                })
-            }),
-            keep_as_best: Program::of(gpu, |program| {
-                latest_and_best().for_each(|(latest, best)| ops::copy_table(program, latest, best));
-            }),
-            best_weights,
-            step,
+            best_weights: earlier_weights
+                .unwrap_or_else(|| kept.map(|weights| weights.value().zeros_like(gpu)).collect()),
+            keep_as_best: Program::new(gpu),
+            restore_best: None,
+            validator: validator.transpose()?,
             steps_per_epoch: recipe.min_steps.max((drawn / recipe.batch as f64).ceil() as usize),
             // Nothing can show a gain without validation, so patience runs out at once.
             most_epochs: if valid.is_some() {
@@ -124,61 +135,126 @@ impl Trainer {
                 recipe.epochs.min(recipe.patience)
             },
             patience: recipe.patience,
+            position: Position::default(),
+            stretch_steps: 1,
+            started: Instant::now(),
             model,
             outputs,
-            validator,
-        })
+            step,
+        };
+        trainer.keep_as_best = Program::of(gpu, |program| {
+            trainer
+                .latest_and_best()
+                .for_each(|(latest, best)| ops::copy_table(program, latest, best));
+        });
+        Ok(trainer)
     }
 
-    /// What [`run`](Self::run) would leave on the device, for a planner.
-    pub fn skip(self) -> Trained {
-        Trained {
-            embeddings: self.outputs.best,
-            weights: self.best_weights,
-            history: Vec::new(),
-            best_epoch: 0,
-        }
+    fn latest_and_best(&self) -> impl Iterator<Item = (&Table, &Table)> {
+        let weights = self.step.parameters.iter().map(|parameter| parameter.value());
+        self.outputs
+            .latest
+            .iter()
+            .zip(self.outputs.best.iter())
+            .chain(weights.zip(&self.best_weights))
     }
 
-    pub fn run(mut self, mut on_epoch: impl FnMut(&Epoch)) -> Result<Trained> {
-        let started = Instant::now();
+    pub fn position(&self) -> &Position {
+        &self.position
+    }
+
+    pub fn clock(&self) -> &Clock {
+        &self.step.clock
+    }
+
+    /// Every table that cannot be worked out again from the others.
+    pub fn tables(&self) -> Vec<&Table> {
+        let running_mean = self.outputs.latest.iter().filter(|_| self.outputs.unaveraged.is_some());
+        let optimiser = self.step.parameters.iter().flat_map(|parameter| parameter.with_moments());
+        optimiser
+            .chain(&self.best_weights)
+            .chain(self.outputs.best.iter())
+            .chain(running_mean)
+            .chain(self.model.table())
+            .collect()
+    }
+
+    pub fn start(&mut self) -> Result<()> {
         match &self.restore_best {
-            Some(restore) => restore.run().and_then(|()| self.model.continue_from_best())?,
-            None => self.model.start()?,
+            Some(restore) => restore.run().and_then(|()| self.model.continue_from_best()),
+            None => self.model.start(),
         }
-        let mut history: Vec<Epoch> = Vec::new();
-        let mut best_epoch = 0;
-        for epoch in 1.. {
-            let loss = self.step.run(self.steps_per_epoch)?;
-            if !loss.is_finite() {
-                return Err(Error::Diverged { epoch });
-            }
-            let has_mean = epoch > 1 || self.restore_best.is_some();
-            (if has_mean { &self.embed.later } else { &self.embed.first }).run()?;
-            let valid = self
-                .validator
-                .as_ref()
-                .map(Evaluator::measure)
-                .transpose()?
-                .and_then(|mut sets| sets.pop());
-            if best_epoch == 0 || improves(valid.as_ref(), history[best_epoch - 1].valid.as_ref()) {
-                self.keep_as_best.run()?;
-                best_epoch = epoch;
-            }
-            let done = epoch == self.most_epochs || epoch - best_epoch >= self.patience;
-            let refreshed = !done && self.model.after_epoch(epoch, best_epoch)?;
-            let seconds = started.elapsed().as_secs_f64();
-            history.push(Epoch { epoch, loss, valid, refreshed, seconds });
-            on_epoch(&history[epoch - 1]);
-            if done {
-                break;
-            }
+    }
+
+    /// In place of [`start`](Self::start), once the tables and the clock are as they were there.
+    pub fn resume(&mut self, position: Position) -> Result<()> {
+        let refreshes = position.history.iter().filter(|epoch| epoch.refreshed);
+        self.model.resume(&refreshes.map(|epoch| epoch.epoch).collect::<Vec<_>>())?;
+        self.position = position;
+        Ok(())
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.ends_after(self.position.history.len())
+    }
+
+    fn ends_after(&self, epoch: usize) -> bool {
+        epoch >= self.most_epochs || epoch - self.position.best_epoch >= self.patience
+    }
+
+    /// Takes a stretch of steps. Returns the epoch, if that ended one.
+    pub fn advance(&mut self) -> Result<Option<&Epoch>> {
+        let (steps, began) =
+            (self.stretch_steps.min(self.steps_per_epoch - self.position.steps), Instant::now());
+        self.step.program.repeat(steps)?;
+        self.gpu.finish()?;
+        if steps == self.stretch_steps && began.elapsed() < STRETCH {
+            self.stretch_steps *= 2;
+        }
+        self.position.steps = (self.position.steps + steps) % self.steps_per_epoch;
+        if self.position.steps > 0 {
+            return Ok(None);
+        }
+        self.end_epoch()?;
+        Ok(self.position.history.last())
+    }
+
+    fn end_epoch(&mut self) -> Result<()> {
+        let Position { history, best_epoch, .. } = &self.position;
+        let (epoch, loss) =
+            (history.len() + 1, self.step.take_loss()? / self.steps_per_epoch as f64);
+        if !loss.is_finite() {
+            return Err(Error::Diverged { epoch });
+        }
+        let has_mean = epoch > 1 || self.restore_best.is_some();
+        (if has_mean { &self.embed.later } else { &self.embed.first }).run()?;
+        let valid = self
+            .validator
+            .as_ref()
+            .map(Evaluator::measure)
+            .transpose()?
+            .and_then(|mut sets| sets.pop());
+        if *best_epoch == 0 || improves(valid.as_ref(), history[best_epoch - 1].valid.as_ref()) {
+            self.keep_as_best.run()?;
+            self.position.best_epoch = epoch;
+        }
+        let refreshed =
+            !self.ends_after(epoch) && self.model.after_epoch(epoch, self.position.best_epoch)?;
+        let seconds = self.started.elapsed().as_secs_f64();
+        self.position.history.push(Epoch { epoch, loss, valid, refreshed, seconds });
+        Ok(())
+    }
+
+    /// The best so far, or before the first epoch has ended, what the steps have come to.
+    pub fn finish(self) -> Result<Trained> {
+        if self.position.best_epoch == 0 && self.restore_best.is_none() && !self.gpu.is_planner() {
+            self.embed.first.run()?;
+            self.keep_as_best.run()?;
         }
         Ok(Trained {
             embeddings: self.outputs.best,
             weights: self.best_weights,
-            history,
-            best_epoch,
+            position: self.position,
         })
     }
 }

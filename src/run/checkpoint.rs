@@ -1,0 +1,139 @@
+//! All the state of a training in one file: a zip archive, whose checksums guard each part.
+
+use std::fs::File;
+use std::io::{BufReader, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use super::Record;
+use super::folder::check_version;
+use crate::error::AtPath;
+use crate::gpu::{Matrix, Table};
+use crate::train::{Position, Trainer};
+use crate::{Error, Result};
+
+const STATE: &str = "state.json";
+/// Tables cross in pieces of about this many values, so that saving needs little memory.
+const PIECE_VALUES: usize = 1 << 22;
+
+/// What a training has settled before the epochs that are under way.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Settled {
+    /// Its history is empty until the final epochs.
+    pub record: Record,
+    pub reranker_weights: Option<Vec<f32>>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    format_version: u32,
+    settled: Settled,
+    position: Position,
+    step: u32,
+    loss_total: f32,
+}
+
+pub struct Checkpoint {
+    path: PathBuf,
+    archive: ZipArchive<BufReader<File>>,
+    state: State,
+}
+
+fn pieces(table: &Table) -> impl Iterator<Item = Matrix> {
+    let rows = (PIECE_VALUES / table.cols()).max(1);
+    (0..table.rows())
+        .step_by(rows)
+        .flat_map(move |first| table.pieces(first..first + rows))
+        .map(|(_, piece)| piece)
+}
+
+fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::file(
+        path,
+        format!("is truncated or damaged ({cause}); pass --force without --resume to start again"),
+    )
+}
+
+impl Checkpoint {
+    /// Fails, rather than save a state that is not finite. `name` stands for the file in errors.
+    pub fn write(path: &Path, name: &Path, settled: &Settled, trainer: &Trainer) -> Result<()> {
+        let (clock, position) = (trainer.clock(), trainer.position().clone());
+        let diverged = Error::Diverged { epoch: position.history.len() + 1 };
+        let (step, loss_total) = (clock.step.read()?[0], clock.loss_total.read()?[0]);
+        let state = State {
+            format_version: super::folder::FORMAT_VERSION,
+            settled: settled.clone(),
+            position,
+            step,
+            loss_total,
+        };
+        let failed =
+            |cause: zip::result::ZipError| Error::Io { path: name.to_owned(), cause: cause.into() };
+        let options = SimpleFileOptions::default()
+            .compression_method(CompressionMethod::Stored)
+            .large_file(true);
+        let mut archive = ZipWriter::new_stream(BufWriter::new(File::create(path).at(name)?));
+        archive.start_file(STATE, options).map_err(failed)?;
+        archive
+            .write_all(&serde_json::to_vec(&state).expect("the state is plain values"))
+            .at(name)?;
+        for (index, table) in trainer.tables().into_iter().enumerate() {
+            archive.start_file(format!("table{index}"), options).map_err(failed)?;
+            for piece in pieces(table) {
+                let values = piece.read()?;
+                if !values.iter().fold(loss_total.is_finite(), |all, value| all & value.is_finite())
+                {
+                    return Err(diverged);
+                }
+                archive.write_all(bytemuck::cast_slice(&values)).at(name)?;
+            }
+        }
+        let file = archive.finish().map_err(failed)?.into_inner().into_inner();
+        file.map_err(|cause| cause.into_error()).and_then(|file| file.sync_all()).at(name)
+    }
+
+    pub fn open(path: PathBuf) -> Result<Self> {
+        let file = BufReader::new(File::open(&path).at(&path)?);
+        let (mut archive, mut text) =
+            (ZipArchive::new(file).map_err(|cause| damaged(&path, cause))?, Vec::new());
+        archive
+            .by_name(STATE)
+            .and_then(|mut state| Ok(state.read_to_end(&mut text)?))
+            .map_err(|cause| damaged(&path, cause))?;
+        check_version(&text, &path)?;
+        let state = serde_json::from_slice(&text).map_err(|cause| damaged(&path, cause))?;
+        Ok(Self { path, archive, state })
+    }
+
+    pub fn settled(&self) -> &Settled {
+        &self.state.settled
+    }
+
+    /// Brings a new trainer to where the saved one was.
+    pub fn restore(mut self, trainer: &mut Trainer) -> Result<()> {
+        let path = &self.path;
+        for (index, table) in trainer.tables().into_iter().enumerate() {
+            let mut saved = self
+                .archive
+                .by_name(&format!("table{index}"))
+                .map_err(|cause| damaged(path, cause))?;
+            for piece in pieces(table) {
+                let mut values = vec![0f32; piece.rows() * piece.cols()];
+                saved
+                    .read_exact(bytemuck::cast_slice_mut(&mut values))
+                    .map_err(|cause| damaged(path, cause))?;
+                piece.write(&values);
+            }
+            // Reading past the end checks the checksum.
+            if saved.read(&mut [0]).map_err(|cause| damaged(path, cause))? > 0 {
+                return Err(damaged(path, "a table is too long"));
+            }
+        }
+        trainer.clock().step.write(&[self.state.step]);
+        trainer.clock().loss_total.write(&[self.state.loss_total]);
+        trainer.resume(self.state.position)
+    }
+}
