@@ -1,4 +1,4 @@
-.PHONY: setup demo test lint test-kernels test-data test-slow bench bench-peers
+.PHONY: setup demo test lint test-kernels test-data test-slow fuzz bench bench-peers
 
 PEERS_PYTHON = $$(scripts/python-env peers -r benches/peers/requirements.txt)/bin/python
 
@@ -24,6 +24,9 @@ test-data: setup
 
 test-slow: setup
 	XGCN_PYTHON=$(PEERS_PYTHON) cargo test --release --locked --tests -- --ignored slow_ --test-threads 1 --nocapture
+
+fuzz:
+	scripts/fuzz
 
 bench: setup
 	cargo bench --locked --bench kernels

@@ -4,7 +4,7 @@ mod common;
 
 use std::io::Read;
 
-use common::command::{Workspace, links, score};
+use common::command::{Workspace, links, rows, score};
 use common::data;
 
 fn path(name: &str) -> String {
@@ -75,14 +75,18 @@ bars! {
 
 #[test]
 #[ignore = "needs XGCN_DATA"]
-fn published_text_files_give_their_counts() {
+fn published_files_give_their_counts_or_their_refusal() {
     let expected = std::fs::read_to_string(data("formats/expected.tsv")).unwrap();
-    let rows = expected.lines().skip(1).map(|line| line.split('\t').collect::<Vec<_>>());
-    let texts: Vec<_> = rows
-        .filter(|row| !["mtx", "npz", "parquet"].iter().any(|kind| row[1].contains(kind)))
-        .collect();
-    assert!(texts.len() >= 10);
-    for row in texts {
+    assert!(rows(&expected).len() >= 17);
+    for row in rows(&expected) {
+        if row[5] == "refuse" {
+            Workspace::new().fails(
+                1,
+                &format!("inspect {}", path(&format!("formats/{}", row[0]))),
+                row[0],
+            );
+            continue;
+        }
         let flags =
             if row[1].contains("adjacency") { "--format adjacency --bipartite" } else { "" };
         let found = Workspace::new()

@@ -16,7 +16,8 @@ fn exported_vectors_give_the_recommended_scores() {
                 .to_vec()
         };
         let source = ids.lines().nth(9).unwrap();
-        let best = &here.json(&format!("recommend run --node {source}"))["recommendations"][0];
+        let best =
+            &here.json(&format!("recommend run --no-rerank --node {source}"))["recommendations"][0];
         let target = vector(targets, best["target"].as_str().unwrap());
         let product: f32 = vector("v.npy", source).iter().zip(target).map(|(a, b)| a * b).sum();
         assert!((f64::from(product) - best["score"].as_f64().unwrap()).abs() < 1e-4);
@@ -59,19 +60,57 @@ fn a_damaged_or_newer_run_is_refused_by_name() {
     }
     here.write(
         "run/run.json",
-        here.text("run/run.json").replace("\"format_version\": 1", "\"format_version\": 99"),
+        here.text("run/run.json").replace("\"format_version\": 2", "\"format_version\": 99"),
     );
     here.fails(1, "recommend run --all", "format version 99");
     here.fails(1, "recommend split --all", "not a run folder");
 }
 
 #[test]
-fn a_run_of_format_1_still_opens() {
-    let (here, fixture) =
-        (Workspace::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/run-format-1"));
-    let expected = std::fs::read_to_string(format!("{fixture}.tsv")).unwrap();
-    let output = here.run(&format!("recommend {} --all -k 3", shlex::try_quote(fixture).unwrap()));
-    assert_eq!(lists(&output), lists(&expected));
+fn a_run_of_each_format_still_opens_and_updates() {
+    let here = Workspace::new();
+    here.write("new.txt", "newcomer other\n");
+    for version in 1..=2 {
+        let fixture = format!("{}/tests/fixtures/run-format-{version}", env!("CARGO_MANIFEST_DIR"));
+        let (expected, run) = (
+            std::fs::read_to_string(format!("{fixture}.tsv")).unwrap(),
+            shlex::try_quote(&fixture).unwrap(),
+        );
+        assert_eq!(lists(&here.run(&format!("recommend {run} --all -k 3"))), lists(&expected));
+        here.run(&format!("update {run} new.txt --out updated --force"));
+        assert_eq!(lists(&here.run("recommend updated --node newcomer -k 3"))["newcomer"].len(), 3);
+    }
+}
+
+#[test]
+fn ids_survive_each_format_or_are_refused_by_name() {
+    let (here, ids) = (
+        Workspace::new(),
+        ["007", "9223372036854775808", "=cmd", "a\tb", "say \"hi\"", "two\nlines", "東京"],
+    );
+    let quoted = ids.map(|id| format!("\"{}\"", id.replace('"', "\"\"")));
+    here.write(
+        "edges.csv",
+        quoted.windows(2).map(|pair| pair.join(",") + "\n").collect::<String>(),
+    );
+    here.run(&format!("train edges.csv --no-header --out run {QUICK}"));
+    for name in ["lists.tsv", "lists.parquet"] {
+        assert_eq!(here.json(&format!("recommend run --all --out {name}"))["rows"], 30);
+        let mut options = xgcn_gpu::ReadOptions::default();
+        (options.source_column, options.target_column) =
+            (Some("source".into()), Some("target".into()));
+        assert!(xgcn_gpu::EdgeList::read(here.path(name), &options).unwrap().ids.iter().eq(ids));
+    }
+    let rows = here.json("recommend run --all -k 1");
+    assert!(rows["recommendations"].as_array().unwrap().iter().map(|row| &row["source"]).eq(&ids));
+    here.run("export run --out v.tsv");
+    let mut table =
+        csv::ReaderBuilder::new().delimiter(b'\t').from_path(here.path("v.tsv")).unwrap();
+    assert!(table.records().map(|row| row.unwrap()[0].to_owned()).eq(ids));
+    here.run("recommend run --all --out lists.csv");
+    assert!(here.text("lists.csv").contains("\n\"'=cmd\",1,"));
+    here.fails(1, "export run --out v.npy", "\"two\\nlines\" holds a line break");
+    here.fails(1, "export run --out v.w2v", "\"a\\tb\" holds white space");
 }
 
 #[test]
@@ -80,6 +119,12 @@ fn a_split_reads_back_exactly_and_never_replaces_its_input() {
     here.write("films.csv", "user,item\nann,Alien\nbob,1917\nbob,300\ncy,300\n");
     here.run("split films.csv --valid 0 --test 0 --out split");
     assert_eq!(here.json("inspect split/train.txt")["edges"], 4);
+    here.write("rated.csv", "user,item,stars,day\nann,Alien,4.5,7\nbob,Alien,1,8\n");
+    here.run("split rated.csv --weight-column stars --time-column day --out rated");
+    assert_eq!(
+        here.text("rated/train.txt"),
+        "source\ttarget\tweight\ttime\nann\tAlien\t4.5\t7\nbob\tAlien\t1\t8\n"
+    );
     here.fails(1, "split split/train.txt --out split --force", "its own split");
 }
 

@@ -5,6 +5,7 @@ mod common;
 mod comparing;
 mod files;
 mod recommending;
+mod resuming;
 mod second_stage;
 mod updating;
 mod usage;

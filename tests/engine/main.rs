@@ -2,6 +2,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod failures;
+mod formats;
 mod gradients;
 mod graphs;
 mod heuristics;

@@ -1,3 +1,4 @@
+use rand::RngExt;
 use xgcn_gpu::gpu::FeatureLevel;
 use xgcn_gpu::graph::SyntheticGraph;
 use xgcn_gpu::{Dataset, EdgeList, Error, Gpu, GpuOptions, Recipe, Run};
@@ -5,7 +6,7 @@ use xgcn_gpu::{Dataset, EdgeList, Error, Gpu, GpuOptions, Recipe, Run};
 use crate::common::dense::Dense;
 use crate::common::{gpu, open};
 
-fn dataset(nodes: usize, directed: bool) -> Dataset {
+pub fn dataset(nodes: usize, directed: bool) -> Dataset {
     let graph = SyntheticGraph { nodes, edges: 10 * nodes, directed, seed: 1 }.generate().unwrap();
     let text: String = graph.outward().pairs().map(|[a, b]| format!("{a} {b}\n")).collect();
     let edges = EdgeList::read_from(text.as_bytes(), "synthetic", &Default::default()).unwrap();
@@ -13,7 +14,7 @@ fn dataset(nodes: usize, directed: bool) -> Dataset {
     Dataset::new(edges.ids, edges.graph, None, None, 0)
 }
 
-fn small(changes: &str) -> Recipe {
+pub fn small(changes: &str) -> Recipe {
     let mut settings: xgcn_gpu::Settings =
         "dim = 18\nhidden = 16\nbatch = 128\nnegatives = 32\nepochs = 3".parse().unwrap();
     settings.extend(changes.parse::<xgcn_gpu::Settings>().unwrap());
@@ -144,6 +145,49 @@ fn memory_need_is_known_beforehand() {
 }
 
 #[test]
+fn a_graph_of_a_few_dozen_nodes_learns_with_the_defaults() {
+    // Four cliques of ten, each without one link, joined in a ring.
+    let cliques = (0..40)
+        .flat_map(|a| (a + 1..a / 10 * 10 + 10).map(move |b| [a, b]))
+        .filter(|[a, b]| (a % 10, b % 10) != (3, 7));
+    let text: String = cliques
+        .chain((0..4).map(|at| [10 * at, (10 * at + 11) % 40]))
+        .map(|[a, b]| format!("{a} {b}\n"))
+        .collect();
+    let (gpu, edges) =
+        (gpu(), EdgeList::read_from(text.as_bytes(), "cliques", &Default::default()).unwrap());
+    let run = train(&gpu, &Dataset::new(edges.ids, edges.graph, None, None, 0), &Recipe::default());
+    for rerank in [true, false] {
+        let mut best = Vec::new();
+        let each = |row: xgcn_gpu::Recommendation| {
+            best.push(row.target.to_owned());
+            Ok::<_, Error>(())
+        };
+        run.ranking().rerank(rerank).recommend(&gpu, &[3, 13, 27, 37], 1, each).unwrap();
+        assert_eq!(best, ["7", "17", "23", "33"]);
+    }
+}
+
+#[test]
+fn weights_decide_which_links_are_learned() {
+    // Random links drown the real ones, unless their weight is low.
+    let (data, mut rng) = (dataset(1000, false), crate::common::rng(1));
+    let real =
+        data.train.outward().pairs().filter(|[a, b]| a < b).map(|[a, b]| format!("{a} {b} 50\n"));
+    let noise = (0..60_000)
+        .map(|_| format!("{} {} 0.5\n", rng.random_range(0..1000), rng.random_range(0..1000)));
+    let text: String = real.chain(noise).collect();
+    let [plain, weighted] = [None, Some("3".to_owned())].map(|column| {
+        let mut options = xgcn_gpu::ReadOptions::default();
+        (options.kind, options.weight_column) = (Some(xgcn_gpu::Kind::Undirected), column);
+        let edges = EdgeList::read_from(text.as_bytes(), "noisy", &options).unwrap();
+        let noisy = Dataset::new(edges.ids, edges.graph, data.valid.clone(), data.test.clone(), 0);
+        recall(&train(&gpu(), &noisy, &small("rerank = false")))
+    });
+    assert!(weighted > plain + 0.1, "{weighted} and {plain}");
+}
+
+#[test]
 fn divergence_is_an_error() {
     let outcome =
         xgcn_gpu::train(&gpu(), dataset(200, false), &small("learning-rate = 1e30"), |_| {});
@@ -155,7 +199,7 @@ fn training_stops_when_patience_runs_out() {
     let run = train(
         &gpu(),
         &dataset(500, false),
-        &small("epochs = 50\npatience = 2\nlearning-rate = 0\nmax-refreshes = 0"),
+        &small("epochs = 50\npatience = 2\nlearning-rate = 0\nmax-refreshes = 0\naveraging = 0"),
     );
     assert_eq!((run.record.best_epoch, run.record.history.len()), (1, 3));
 }

@@ -1,12 +1,14 @@
 use std::ops::Range;
 
+use proptest::prelude::any;
+use proptest::test_runner::TestRunner;
 use rand::RngExt;
 use xgcn_gpu::Gpu;
 use xgcn_gpu::gpu::{Array, Matrix};
 use xgcn_gpu::ops::{self, MAX_K, Query, RankedLists, TopK};
 
 use crate::common::dense::{Dense, dot};
-use crate::common::rng;
+use crate::common::{rng, seeded};
 use crate::{run_once, run_twice};
 
 /// Source `i` is node `i`.
@@ -81,6 +83,22 @@ pub fn top_k(gpu: &Gpu) {
             k,
         );
     }
+}
+
+/// Seeded shapes, with scores so coarse that many are equal.
+pub fn top_k_of_any_shape(gpu: &Gpu) {
+    let shapes = (1..20usize, 20..700usize, 1..800usize, 0.0..1.0, any::<u64>());
+    let outcome = TestRunner::new(seeded(12)).run(&shapes, |(sources, nodes, k, density, seed)| {
+        let mut rng = rng(seed);
+        let known: Vec<Vec<u32>> = (0..sources)
+            .map(|_| (0..nodes as u32).filter(|_| rng.random_bool(density)).collect())
+            .collect();
+        let [vectors, targets] = [sources, nodes]
+            .map(|rows| Dense::random(&mut rng, rows, 7).map(|_, _, value| value.round()));
+        check(gpu, &vectors, &targets, &known, seed as usize % 20..nodes, k);
+        Ok(())
+    });
+    outcome.unwrap();
 }
 
 /// The worst case for the loops: every score passes the bar, and the list is as long as can be.

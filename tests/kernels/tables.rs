@@ -180,3 +180,18 @@ pub fn sampling(gpu: &Gpu) {
     assert_uniform(&negatives);
     assert!(draw(1, 0) == draw(1, 0) && draw(1, 0) != draw(2, 0));
 }
+
+pub fn weighted_sampling(gpu: &Gpu) {
+    // With tiny chunks, the first has no weight at all.
+    let pairs: Vec<_> = (0..900).map(|at| [at, 0]).collect();
+    let weight = |at: usize| if at < 300 { 0.0 } else { (at % 3) as f32 };
+    let sampler = EdgeSampler::upload(gpu, &Csr::from_pairs(900, &pairs), 0..1)
+        .weighted(gpu, || (0..900).map(weight));
+    let (batch, mut counts) = (Batch::new(gpu, 60_000, 1), [0; 900]);
+    run_twice(gpu, |program| sampler.sample(program, 1, &Clock::new(gpu), &batch));
+    batch.nodes.read().unwrap()[..60_000].iter().for_each(|&source| counts[source as usize] += 1);
+    for (at, count) in counts.into_iter().enumerate() {
+        let expected = 100.0 * weight(at);
+        assert!((count as f32 - expected).abs() <= 4.5 * expected.sqrt(), "{at}: {count}");
+    }
+}

@@ -1,0 +1,69 @@
+//! A device that fails, and a training that is stopped at every point where it can be.
+
+use std::sync::atomic::AtomicBool;
+
+use xgcn_gpu::gpu::Array;
+use xgcn_gpu::{Error, Run, RunFolder};
+
+use crate::common::gpu;
+use crate::training::{dataset, small};
+
+#[test]
+fn a_training_that_is_stopped_after_every_step_ends_as_an_unbroken_one() {
+    let (gpu, data) = (gpu(), dataset(200, true));
+    let paper = "preset = 'paper'\nepochs = 7\nmin-steps = 1\nwarmup-refreshes = 1\nrefresh-period = 2\nrefresh-tolerance = 0";
+    for settings in ["epochs = 2", paper, "model = 'pprgo'"] {
+        let (folder, mut recipe) =
+            (tempfile::tempdir().unwrap(), small(&format!("epoch-share = 0\n{settings}")));
+        recipe.min_steps = recipe.min_steps.min(2);
+        let (path, stop) = (folder.path().join("run"), AtomicBool::new(true));
+        let parts = std::iter::repeat_with(|| {
+            RunFolder::resume(&path, false)
+                .unwrap()
+                .train(&gpu, data.clone(), &recipe, &stop, |_| {})
+                .unwrap()
+        });
+        assert!(parts.take_while(|run| run.record.interrupted).count() >= 6);
+        let unbroken = xgcn_gpu::train(&gpu, data.clone(), &recipe, |_| {}).unwrap();
+        let resumed = Run::load(&path).unwrap();
+        assert!(
+            resumed.scorer == unbroken.scorer && resumed.reranker == unbroken.reranker,
+            "{settings}"
+        );
+        assert_eq!(serde_json::json!(resumed.record), serde_json::json!(unbroken.record));
+    }
+}
+
+#[test]
+fn a_lost_device_is_an_error_and_leaves_the_checkpoint() {
+    let (folder, data, recipe) = (tempfile::tempdir().unwrap(), dataset(200, false), small(""));
+    let path = folder.path().join("run");
+    let train = |stop: bool, lose: bool| {
+        let gpu = gpu();
+        let on_epoch = |_: &_| lose.then(|| gpu.lose()).unwrap_or_default();
+        RunFolder::resume(&path, false).unwrap().train(
+            &gpu,
+            data.clone(),
+            &recipe,
+            &stop.into(),
+            on_epoch,
+        )
+    };
+    assert!(train(true, false).unwrap().record.interrupted);
+    assert!(matches!(train(false, true), Err(Error::Device(_))));
+    assert!(path.join("checkpoint.zip").exists());
+    assert!(
+        train(false, false).unwrap().scorer
+            == xgcn_gpu::train(&gpu(), data.clone(), &recipe, |_| {}).unwrap().scorer
+    );
+}
+
+#[test]
+fn an_allocation_that_fails_is_an_error() {
+    let gpu = gpu();
+    let _too_large = Array::<f32>::zeros(&gpu, 1 << 45);
+    assert!(matches!(
+        xgcn_gpu::train(&gpu, dataset(200, false), &small(""), |_| {}),
+        Err(Error::Device(_))
+    ));
+}
