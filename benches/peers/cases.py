@@ -14,7 +14,7 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 from graphs import DEVICE, Evaluation, Graph, Ranking, normalised, read_csr
-from timing import Engine, Row, race, timer_of
+from timing import Engine, Row, Timer, race, timer_of
 
 from models import (
     DIM,
@@ -228,16 +228,19 @@ def commands(setup: Setup) -> Iterator[Row]:
         Ranking(graph, np.arange(graph.nodes)),
         torch.randn(graph.nodes, DIM, device=DEVICE),
     )
-    ours = timer_of(
-        lambda: setup.engine.run("recommend", setup.scratch / "run", "--all", "-k", 100)
-    )
+    def recommend(*flags: object) -> Timer:
+        arguments = "recommend", setup.scratch / "run", "--all", "-k", 100, *flags
+        return timer_of(lambda: setup.engine.run(*arguments))
+
+    work = "`recommend --all -k 100{}`, the whole command, deezer-hu"
     yield race(
-        "`recommend --all -k 100`, the whole command, deezer-hu",
-        ours,
+        work.format(" --no-rerank"),
+        recommend("--no-rerank"),
         "matmul + topk alone",
         timer_of(lambda: ranking.lists(table).cpu()),
         1,
     )
+    yield race(work.format(""), recommend(), "our `--no-rerank`", recommend("--no-rerank"), 1)
 
 
 def time_to_recall(setup: Setup, name: str) -> Iterator[Row]:
@@ -263,7 +266,9 @@ def time_to_recall(setup: Setup, name: str) -> Iterator[Row]:
     if peer.returncode and not stopped:
         raise RuntimeError(f"the {name} peer failed")
     for epochs in range(1, 11):
-        arguments = [*train_arguments(setup), "--epochs", epochs]
+        # Like the peer, it trains embeddings and no more.
+        alone = "--no-rerank", "--final-epochs", 0, "--baseline-sources", 0
+        arguments = [*train_arguments(setup), *alone, "--epochs", epochs]
         if (reached := setup.engine.json(*arguments)["valid"]["recall@100"]) >= best:
             ours = sorted(timer_of(partial(setup.engine.run, *arguments))(1) for _ in range(3))[1]
             note = f"our epoch {epochs} gives {reached:.3f}, the peer's best {best:.3f}"

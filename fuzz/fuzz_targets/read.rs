@@ -3,6 +3,8 @@
 use xgcn_gpu::{EdgeList, Format, Kind, ReadOptions};
 
 pub fn read(bytes: &[u8], choice: u8) {
+    // Handing work to another thread would take longer than the work. Only the first call counts.
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global();
     let mut options = ReadOptions::default();
     options.kind = [None, Some(Kind::Directed), Some(Kind::Undirected), Some(Kind::Bipartite)]
         [usize::from(choice & 3)];

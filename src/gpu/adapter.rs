@@ -8,6 +8,7 @@ use wgpu::{DeviceType, Features};
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
 pub struct AdapterInfo {
     pub name: String,
     pub backend: String,

@@ -16,7 +16,7 @@ impl Recipe {
             patience: 30,
             final_epochs: 0,
             rerank: false,
-            rerank_links: 16_384,
+            rerank_links: 8192,
             baseline_sources: 500,
             batch: 4096,
             epoch_share: 0.1,

@@ -19,7 +19,7 @@ use crate::{Error, Result};
 const LISTS: usize = 256;
 const LIST_ROWS: usize = 32;
 const RATE: f32 = 1e-2;
-const MOST_STEPS: usize = 800;
+const MOST_STEPS: usize = 500;
 /// Few links get few steps, so that the network stays near its start rather than learn them by heart.
 const LINKS_PER_STEP: usize = 10;
 /// The first hidden unit starts as this sum of features, raised to where ReLU passes all of it.
