@@ -132,6 +132,28 @@ fn whole_tables(c: &mut Criterion) {
     });
 }
 
+fn second_stage(c: &mut Criterion) {
+    const SOURCES: usize = 512;
+    let known: Vec<_> = (0..SOURCES).map(|node| (node as u32, GRAPH.outward().row(node))).collect();
+    let pairs =
+        ops::Pairs::new(&GPU, ops::Query::upload(&GPU, SOURCES, &known), ops::WALK_CANDIDATES);
+    time(c, "pairs", "walk and structure", SOURCES, |program| {
+        pairs.take_lists(program, &ops::RankedLists::new(&GPU, SOURCES, 1));
+        ops::walk(program, &ops::Neighbourhoods::upload(&GPU, &GRAPH).unwrap(), &pairs, true);
+    });
+    time(c, "pairs", "affinity", SOURCES, |program| {
+        let vectors = table(NODES, DIM);
+        pairs.affinity(program, [&vectors, &vectors, &table(NODES, ops::NODE_TRAITS)]);
+    });
+    time(c, "pairs", "network", SOURCES, |program| {
+        drop(pairs.score(program, &matrix(ops::PAIR_FEATURES + 2, 32)))
+    });
+    time(c, "pairs", "lists and their loss", 8192, |program| {
+        ops::sample_lists(program, (1000, 64), 32, 0, &Clock::new(&GPU), &Array::zeros(&GPU, 8192));
+        ops::list_loss(program, &matrix(8192, 1), &matrix(8192, 1), &Array::zeros(&GPU, 256));
+    });
+}
+
 fn batches(c: &mut Criterion) {
     let sampled = |program: &mut Program| {
         let batch = Batch::new(&GPU, 1024, 512);
@@ -163,6 +185,13 @@ fn batches(c: &mut Criterion) {
             }
         });
     }
+    time(c, "batch", "cosine, both ways", ROWS * DIM, |program| {
+        let [x, logits, out, d_x, d_logits] = &[DIM, 1, DIM, DIM, 1].map(|cols| matrix(ROWS, cols));
+        let (op, values) =
+            (ops::Cosine { dim: DIM, temperature: 0.1 }, ops::Gate { x, logits, out });
+        op.forward(program, &values, None);
+        op.backward(program, &values, None, &ops::Gate { x: d_x, logits: d_logits, out });
+    });
     for (name, edges, negatives) in [("bpr", 4096, 4096), ("softmax", 1024, 512)] {
         time(c, "batch", name, edges, |program| {
             let [[source, positive, negative], gradients] =
@@ -250,7 +279,7 @@ fn ranking(c: &mut Criterion) {
 criterion_group! {
     name = kernels;
     config = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(200)).measurement_time(Duration::from_secs(1));
-    targets = products, networks, whole_tables, batches, ranking
+    targets = products, networks, whole_tables, batches, second_stage, ranking
 }
 
 fn main() {

@@ -6,35 +6,73 @@ use std::io::Read;
 
 use common::command::{Workspace, links, rows, score};
 use common::data;
+use serde_json::Value;
 
 fn path(name: &str) -> String {
     shlex::try_quote(data(name).to_str().unwrap()).unwrap().into_owned()
 }
 
-/// Test Recall@100, worked out from the output of `recommend`. It has to match the printed metrics.
-fn test_recall(graph: &str, flags: &str) -> f64 {
-    let here = Workspace::new();
-    let [train, valid, test] =
-        ["train", "valid", "test"].map(|part| path(&format!("{graph}/{part}.txt.gz")));
-    let result =
-        here.json(&format!("train {train} --valid {valid} --test {test} --out run {flags}"));
-    let mut text = String::new();
-    let file = std::fs::File::open(data(&format!("{graph}/test.txt.gz"))).unwrap();
+/// Trains into `run`, and returns the printed test metrics.
+fn train(here: &Workspace, graph: &str, flags: &str) -> Value {
+    let file = |part: &str| format!("{graph}/{part}.txt.gz");
+    let valid = data(&file("valid")).exists().then(|| format!("--valid {}", path(&file("valid"))));
+    let [train, test] = ["train", "test"].map(|part| path(&file(part)));
+    let result = here.json(&format!(
+        "train {train} {} --test {test} --out run {flags}",
+        valid.unwrap_or_default()
+    ));
+    println!("{graph} {flags}: trained in {:.0} s", result["seconds"].as_f64().unwrap());
+    result["test"].clone()
+}
+
+/// Test recall and NDCG, worked out from the output of `recommend`.
+fn measure(here: &Workspace, graph: &str, cut: usize, flags: &str) -> (f64, f64) {
+    let (file, mut text) =
+        (std::fs::File::open(data(&format!("{graph}/test.txt.gz"))).unwrap(), String::new());
     flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap();
     let held_out = links(&text);
     here.write(
         "sources.txt",
         held_out.keys().map(|source| format!("{source}\n")).collect::<String>(),
     );
-    let (recall, ndcg) =
-        score(&here.run("recommend run --nodes sources.txt -k 100"), &held_out, 100);
-    println!(
-        "{graph} {flags}: recall@100 {recall:.4}, ndcg@100 {ndcg:.4}, {:.0} s",
-        result["seconds"].as_f64().unwrap()
+    let (recall, ndcg) = score(
+        &here.run(&format!("recommend run --nodes sources.txt -k {cut} {flags}")),
+        &held_out,
+        cut,
     );
-    assert!((result["test"]["recall@100"].as_f64().unwrap() - recall).abs() < 0.002);
-    assert!((result["test"]["ndcg@100"].as_f64().unwrap() - ndcg).abs() < 0.002);
-    recall
+    println!("{graph} {flags}: recall@{cut} {recall:.4}, ndcg@{cut} {ndcg:.4}");
+    (recall, ndcg)
+}
+
+/// The metrics of a new run's lists, which have to match the printed ones.
+fn train_and_measure(here: &Workspace, graph: &str, cut: usize, flags: &str) -> (f64, f64) {
+    let (printed, (recall, ndcg)) = (train(here, graph, flags), measure(here, graph, cut, ""));
+    assert!((printed[format!("recall@{cut}")].as_f64().unwrap() - recall).abs() < 0.002);
+    assert!((printed[format!("ndcg@{cut}")].as_f64().unwrap() - ndcg).abs() < 0.002);
+    (recall, ndcg)
+}
+
+macro_rules! defaults {
+    ($($name:ident: $graph:literal $flags:literal at $cut:literal keeps $floors:expr,)*) => {$(
+        #[test]
+        #[ignore = "needs XGCN_DATA"]
+        fn $name() {
+            let here = Workspace::new();
+            let (recall, ndcg) = train_and_measure(&here, $graph, $cut, $flags);
+            let found = [recall, ndcg, measure(&here, $graph, $cut, "--no-rerank").0];
+            assert!(found.iter().zip($floors).all(|(found, floor)| *found >= floor));
+        }
+    )*};
+}
+
+// Recall, NDCG, and recall without the second stage. These floors catch a regression on any driver,
+// whose rounding acts like another seed. docs/accuracy.md has the targets, and which are missed.
+defaults! {
+    default_on_lastfm_asia: "lastfm-asia" "" at 100 keeps [0.725, 0.350, 0.695],
+    default_on_deezer_hu: "deezer-hu" "" at 100 keeps [0.548, 0.232, 0.508],
+    default_on_wiki_vote: "wiki-vote" "" at 100 keeps [0.585, 0.225, 0.555],
+    default_on_epinions: "epinions" "" at 100 keeps [0.648, 0.380, 0.480],
+    slow_default_on_gowalla: "gowalla" "--format adjacency --bipartite" at 20 keeps [0.192, 0.153, 0.160],
 }
 
 macro_rules! bars {
@@ -42,16 +80,12 @@ macro_rules! bars {
         #[test]
         #[ignore = "needs XGCN_DATA"]
         fn $name() {
-            assert!(test_recall($graph, $flags) >= $bar);
+            assert!(train_and_measure(&Workspace::new(), $graph, 100, $flags).0 >= $bar);
         }
     )*};
 }
 
 bars! {
-    default_on_lastfm_asia: "lastfm-asia" "" reaches 0.665,
-    default_on_deezer_hu: "deezer-hu" "" reaches 0.46,
-    default_on_wiki_vote: "wiki-vote" "" reaches 0.48,
-    default_on_epinions: "epinions" "" reaches 0.41,
     popularity_on_lastfm_asia: "lastfm-asia" "--model popularity" reaches 0.128,
     popularity_on_deezer_hu: "deezer-hu" "--model popularity" reaches 0.005,
     popularity_on_wiki_vote: "wiki-vote" "--model popularity" reaches 0.184,

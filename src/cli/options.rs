@@ -156,6 +156,10 @@ fn describe_hold_out(data: &Dataset, own_test: bool) {
     }
 }
 
+pub fn describe_columns([source, target]: &[String; 2]) -> String {
+    format!("links go from column {source:?} to column {target:?}")
+}
+
 pub fn describe(summary: &ReadSummary) -> String {
     let ReadSummary { kind, kind_reason, .. } = summary;
     let [nodes, edges] = [summary.nodes, summary.edges].map(|count| HumanCount(count as u64));
@@ -165,9 +169,7 @@ pub fn describe(summary: &ReadSummary) -> String {
     let flags = others.map(|other| format!("--{other}")).collect::<Vec<_>>().join(" or ");
     let mut text =
         format!("{nodes} nodes, {edges} edges, {kind} ({kind_reason}; {flags} changes this)");
-    if let Some([source, target]) = &summary.columns {
-        text += &format!("\nlinks go from column {source:?} to column {target:?}");
-    }
+    text.extend(summary.columns.as_ref().map(|columns| format!("\n{}", describe_columns(columns))));
     let dropped: Vec<_> = [
         (summary.unused_columns, "unused column"),
         (summary.self_loops, "self-loop"),

@@ -10,7 +10,7 @@ use serde::Serialize;
 use xgcn_gpu::io::write_field;
 use xgcn_gpu::{PairList, PairMetrics, Run, Side};
 
-use super::options::{Device, Input, one_standard_input};
+use super::options::{Device, Input, describe_columns, one_standard_input};
 use super::print::{Printer, notice};
 
 #[derive(Args)]
@@ -66,6 +66,7 @@ impl Score {
             .transpose()?;
         options.label_column = self.label_column.clone();
         let pairs = PairList::read(&self.pairs, &options, run.graph.kind())?;
+        pairs.columns().inspect(|columns| notice!("{}", describe_columns(columns)));
         let ids: Vec<_> = [&pairs].into_iter().chain(&negatives).flat_map(PairList::ids).collect();
         let labels = pairs.labels().unwrap_or_else(|| pairs.ids().map(|_| true).collect());
 

@@ -8,7 +8,7 @@ use clap::Args;
 use serde_json::json;
 use xgcn_gpu::{EdgeList, Run, RunFolder};
 
-use super::options::Input;
+use super::options::{Input, describe_columns};
 use super::print::{Printer, notice};
 
 /// Past this share of new edges, a full training is worth its time.
@@ -35,6 +35,7 @@ impl Update {
         let (started, folder) = (Instant::now(), RunFolder::create(&self.out, self.force)?);
         let old = Run::load(&self.run)?;
         let new = EdgeList::read_as(&self.edges, &self.input.options(), old.graph.kind())?;
+        new.summary.columns.as_ref().inspect(|columns| notice!("{}", describe_columns(columns)));
         let run = old.update(&new)?;
         folder.save(&run)?;
 

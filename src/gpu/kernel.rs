@@ -21,6 +21,8 @@ pub struct Kernel {
     pub(super) groups: usize,
     pub(super) label: String,
     pub(super) flops: u64,
+    /// The flops that would take as long.
+    pub(super) cost: u64,
 }
 
 impl Kernel {
@@ -40,7 +42,7 @@ impl Kernel {
     pub fn tiled(shader: &'static str, groups: usize, threads: usize) -> Self {
         let signature = Signature { shader, ..Default::default() };
         let label = shader.to_owned();
-        Self { signature, words: Vec::new(), buffers: Vec::new(), groups, label, flops: 0 }
+        Self { signature, words: Vec::new(), buffers: Vec::new(), groups, label, flops: 0, cost: 0 }
             .constant("THREADS", threads)
             .number("groups", groups)
     }
@@ -52,7 +54,13 @@ impl Kernel {
 
     /// The arithmetic done, for profiles and for keeping submissions short.
     pub fn flops(self, flops: usize) -> Self {
-        Self { flops: flops as u64, ..self }
+        Self { flops: flops as u64, cost: flops as u64, ..self }
+    }
+
+    /// The most scattered reads and writes, for keeping submissions short.
+    pub fn lookups(self, lookups: usize) -> Self {
+        const FLOPS_PER_LOOKUP: u64 = 500;
+        Self { cost: FLOPS_PER_LOOKUP * lookups as u64, ..self }
     }
 
     /// A value that is fixed when the shader is compiled.

@@ -22,6 +22,7 @@ pub(super) struct Dispatch {
     groups: usize,
     pub label: String,
     pub flops: u64,
+    cost: u64,
 }
 
 impl Dispatch {
@@ -60,7 +61,7 @@ impl Program {
     }
 
     pub fn push(&mut self, kernel: Kernel) {
-        let Kernel { signature, mut words, buffers, groups, label, flops } = kernel;
+        let Kernel { signature, mut words, buffers, groups, label, flops, cost } = kernel;
         if groups == 0 {
             return;
         }
@@ -86,7 +87,14 @@ impl Program {
                 entries: &entries,
             });
             let pipeline = pipeline.compiled.clone();
-            self.dispatches.push(Arc::new(Dispatch { pipeline, bind_group, groups, label, flops }));
+            self.dispatches.push(Arc::new(Dispatch {
+                pipeline,
+                bind_group,
+                groups,
+                label,
+                flops,
+                cost,
+            }));
         }
         self.buffers.extend(buffers);
     }
@@ -113,7 +121,7 @@ impl Program {
                 && flops < SUBMISSION_FLOPS
                 && let Some(dispatch) = waiting.next()
             {
-                flops += dispatch.flops;
+                flops += dispatch.cost;
                 batch.push(dispatch.as_ref());
             }
             if let Some(profiler) = &self.gpu.0.profiler {

@@ -1,6 +1,6 @@
 //! Working out from a text file's first lines how the rest is laid out.
 
-use super::fields::{Separator, filled, first_line, number};
+use super::fields::{Separator, filled, first_line, is_dictionary, number};
 use super::formats::Reading;
 use super::header::Header;
 use super::kind::KindHint;
@@ -56,9 +56,8 @@ impl Dialect {
         let rows = sample::rows(sample, separator);
         let adjacency = options.format == Some(Format::Adjacency);
         // networkx writes each edge's attributes as a dictionary, so its keys name the columns.
-        let has_dictionaries = rows
-            .first()
-            .is_some_and(|row| separator == Separator::Blanks && row.field(2).starts_with(b"{"));
+        let has_dictionaries =
+            rows.first().is_some_and(|row| row.width() == 3 && is_dictionary(row.field(2)));
         let header_at = match options.header {
             Some(true) if !rows.is_empty() => find_header(&rows).or(Some(0)),
             Some(_) => None,
@@ -119,6 +118,12 @@ impl Dialect {
 
 /// The index of the header row. Rows above it are a title.
 fn find_header(rows: &[Row]) -> Option<usize> {
+    // An export of no rows. `user1 item2` alone is an edge.
+    if let [only] = rows
+        && !only.fields.concat().iter().any(u8::is_ascii_digit)
+    {
+        return Header::new(&only.fields).has_usual_names().then_some(0);
+    }
     (0..rows.len().saturating_sub(1).min(TITLE_ROWS)).find(|&at| {
         let (title, fields, below) = (&rows[..at], filled(&rows[at].fields), &rows[at + 1..]);
         // Files that were joined repeat their header.

@@ -88,7 +88,11 @@ impl Separator {
             at += self.padding(&text[at..]);
             let rest = &text[at..];
             // networkx ends a line with a dictionary of attributes, which is one field.
-            let attributes = self == Self::Blanks && fields.len() >= 2 && rest.starts_with(b"{");
+            let attributes = rest.starts_with(b"{")
+                && match self {
+                    Self::Blanks => fields.len() >= 2,
+                    _ => fields.len() == 2 && is_dictionary(&rest[..first_line(rest).0]),
+                };
             let (field, len) = match rest {
                 _ if attributes => (rest[..first_line(rest).0].into(), first_line(rest).0),
                 [b'"', ..] => match self.quoted(rest) {
@@ -141,6 +145,11 @@ impl Separator {
             false => Err(Record::StrayQuote),
         }
     }
+}
+
+/// As Python prints one.
+pub fn is_dictionary(text: &[u8]) -> bool {
+    matches!(text.trim_ascii_end(), [b'{', b'}'] | [b'{', b'\'', .., b'}'])
 }
 
 fn line_breaks(mut text: &[u8]) -> u64 {

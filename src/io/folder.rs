@@ -27,12 +27,8 @@ impl OutputFolder {
         own_files: &'static [&'static str],
     ) -> Result<Self> {
         // Following a link replaces the folder that it points to, not the link.
-        let given = path.as_ref();
-        let path: PathBuf = if given.is_symlink() {
-            given.canonicalize().at(given)?
-        } else {
-            given.components().collect()
-        };
+        let given: PathBuf = path.as_ref().components().collect();
+        let path = if given.is_symlink() { given.canonicalize().at(&given)? } else { given };
         let name = path.file_name().filter(|_| path.is_dir() || !path.exists());
         let name = name.ok_or_else(|| {
             Error::file(&path, "cannot be replaced by a new folder; choose another --out")

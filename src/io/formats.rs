@@ -64,7 +64,7 @@ impl Reading<'_> {
         self.not_empty(if has(0, b"PK\x03\x04") {
             npz::read(Cursor::new(whole()?), self)?
         } else if is_binary && has(0, PARQUET) {
-            parquet::read_one(bytes::Bytes::from(whole()?), self, &mut None)?
+            parquet::read_one(bytes::Bytes::from(whole()?), self, &[], &mut None)?
         } else {
             let (start, text) = source::peek(source::decoded(bytes), 32).at(path)?;
             match matrix_market::starts(&start) {

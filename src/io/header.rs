@@ -29,7 +29,10 @@ const WORDS: [(Role, &str); 7] = [
     (Role::Item, "item iid product movie book song track artist article business sku asin"),
     (Role::Node, "node vertex name title person account author character address email"),
     (Role::Id, "id idx index row edge unnamed"),
-    (Role::Attribute, "weight rating score value count time timestamp date year type label"),
+    (
+        Role::Attribute,
+        "weight rating score value count time timestamp date year month day type label",
+    ),
 ];
 
 /// The role of a name like `User_ID:token`, `fromNode` or `node_a`, all of whose words are known.
@@ -89,6 +92,14 @@ impl Header {
         })
     }
 
+    pub fn names_nodes(&self, column: usize) -> bool {
+        self.roles.get(column).is_some_and(|role| role.names_nodes())
+    }
+
+    pub fn is_attribute(&self, column: usize) -> bool {
+        self.roles.get(column) == Some(&Role::Attribute)
+    }
+
     /// A data frame writes its index as a first column with no name.
     pub fn is_indexed(&self) -> bool {
         self.names.len() > 2 && self.names[0].is_empty()
@@ -110,6 +121,9 @@ impl Header {
             [Role::Id, second, third, ..]
                 if second.names_nodes() && third.names_nodes() && second != Role::Id =>
             {
+                1
+            }
+            [Role::Attribute, second, third, ..] if ![second, third].contains(&Role::Attribute) => {
                 1
             }
             _ => 0,

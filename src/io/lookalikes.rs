@@ -29,10 +29,12 @@ pub fn check_edges(
     )?;
 
     let opens = |row: &Row| {
-        let (first, last) = (row.field(0), row.field(row.width() - 1));
+        let first = row.field(0);
 
         [(b'(', b')'), (b'[', b']'), (b'{', b'}')].iter().any(|(open, close)| {
-            first.first() == Some(open) && !first.contains(close) && last.last() == Some(close)
+            first.first() == Some(open)
+                && !first.contains(close)
+                && row.fields.iter().any(|later| later.contains(close))
         })
     };
     refuse_if(

@@ -16,6 +16,7 @@ mod npz;
 mod output;
 mod pairs;
 mod parquet;
+mod parquet_column;
 mod parquet_table;
 mod rows;
 mod sample;

@@ -10,22 +10,31 @@ use super::values::Purpose;
 use crate::Result;
 use crate::graph::{Kind, RawEdges};
 
-pub struct PairList(RawEdges);
+pub struct PairList {
+    edges: RawEdges,
+    columns: Option<[String; 2]>,
+}
 
 impl PairList {
     /// The pairs take the `kind` of the graph that they belong to.
     pub fn read(path: impl AsRef<Path>, options: &ReadOptions, kind: Kind) -> Result<Self> {
         check_kind(options, kind)?;
-        Ok(Self(Reading { path: path.as_ref(), options, purpose: Purpose::Pairs }.open()?.edges))
+        let parsed = Reading { path: path.as_ref(), options, purpose: Purpose::Pairs }.open()?;
+        Ok(Self { edges: parsed.edges, columns: parsed.columns })
+    }
+
+    /// The header's names for the source and the target column.
+    pub fn columns(&self) -> Option<&[String; 2]> {
+        self.columns.as_ref()
     }
 
     pub fn ids(&self) -> impl Iterator<Item = [Cow<'_, str>; 2]> {
-        self.0.pairs().map(|pair| pair.map(|key| self.0.name(key)))
+        self.edges.pairs().map(|pair| pair.map(|key| self.edges.name(key)))
     }
 
     /// Whether each pair is a link, if the file has labels.
     pub fn labels(&self) -> Option<Vec<bool>> {
-        (!self.0.weights.is_empty())
-            .then(|| self.0.weights.iter().map(|&label| label > 0.0).collect())
+        (!self.edges.weights.is_empty())
+            .then(|| self.edges.weights.iter().map(|&label| label > 0.0).collect())
     }
 }

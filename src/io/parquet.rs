@@ -1,12 +1,13 @@
 //! Parquet: one file, or a folder of parts.
 
 use std::fs::File;
+use std::ops::Range;
 use std::path::Path;
 
-use parquet::basic::{ConvertedType, SortOrder};
-use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
-use parquet::data_type::{ByteArray, DataType};
+use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{ChunkReader, FileReader, RowGroupReader, SerializedFileReader};
+use percent_encoding::percent_decode_str;
+use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::columns;
@@ -14,12 +15,11 @@ use super::edges::Parsed;
 use super::formats::Reading;
 use super::header::Header;
 use super::kind::KindHint;
+use super::parquet_column::{Batch, Column, Fault, damaged};
 use super::values::Quantity;
 use crate::error::AtPath;
-use crate::graph::{Key, RawEdges};
+use crate::graph::RawEdges;
 use crate::{Error, Result};
-
-const BATCH_ROWS: usize = 1 << 16;
 
 pub fn read_files(reading: Reading) -> Result<Parsed> {
     // Spark and others leave `_SUCCESS` and hidden checksums beside the parts.
@@ -36,8 +36,13 @@ pub fn read_files(reading: Reading) -> Result<Parsed> {
         let entry = entry.map_err(|cause| Error::file(reading.path, cause))?;
         if entry.file_type().is_file() {
             let path = entry.path();
-            let part =
-                read_one(File::open(path).at(path)?, Reading { path, ..reading }, &mut names)?;
+            let keys = partition_keys(path.strip_prefix(reading.path).unwrap_or(path));
+            let part = read_one(
+                File::open(path).at(path)?,
+                Reading { path, ..reading },
+                &keys,
+                &mut names,
+            )?;
             match &mut all {
                 Some(all) => all.edges.absorb(part.edges)?,
                 None => all = Some(part),
@@ -45,6 +50,31 @@ pub fn read_files(reading: Reading) -> Result<Parsed> {
         }
     }
     all.ok_or_else(|| Error::file(reading.path, "is a folder with no Parquet file in it"))
+}
+
+/// A folder named `key=value` gives every row in it that column.
+fn partition_keys(part: &Path) -> Vec<[String; 2]> {
+    let folders = part.parent().into_iter().flatten();
+    let keys = folders.filter_map(|folder| folder.to_str()?.split_once('='));
+    keys.map(|(key, value)| {
+        [key, value].map(|text| percent_decode_str(text).decode_utf8_lossy().into_owned())
+    })
+    .collect()
+}
+
+/// The columns as a data frame shows them: its named index first, and an unnamed one not at all.
+fn column_names(about: &FileMetaData) -> Vec<&str> {
+    let pandas =
+        about.key_value_metadata().into_iter().flatten().find(|entry| entry.key == "pandas");
+    let pandas: Value = pandas
+        .and_then(|entry| serde_json::from_str(entry.value.as_ref()?).ok())
+        .unwrap_or_default();
+    let place_in_index =
+        |name: &str| pandas["index_columns"].as_array()?.iter().position(|column| column == name);
+    let names = about.schema().get_fields().iter().map(|field| field.name());
+    let mut names: Vec<_> = names.filter(|name| !name.starts_with("__index_level_")).collect();
+    names.sort_by_key(|name| place_in_index(name).unwrap_or(usize::MAX));
+    names
 }
 
 /// The columns that are read, by name, so that the parts of a folder may order them differently.
@@ -56,27 +86,25 @@ pub struct Chosen {
 pub fn read_one(
     bytes: impl ChunkReader + 'static,
     reading: Reading,
+    keys: &[[String; 2]],
     chosen: &mut Option<Chosen>,
 ) -> Result<Parsed> {
     let path = reading.path;
     let fault = |cause: String| Error::file(path, cause);
     let file = SerializedFileReader::new(bytes)
         .map_err(|cause| fault(format!("is not a whole Parquet file ({cause})")))?;
-    let fields = file.metadata().file_metadata().schema().get_fields();
-    let names: Vec<_> = fields
-        .iter()
-        .map(|field| field.name())
-        .filter(|name| !name.starts_with("__index_level_"))
-        .collect();
+    let mut names = column_names(file.metadata().file_metadata());
+    let stored = names.len();
+    names.extend(keys.iter().map(|[key, _]| key.as_str()));
     let header = Header::new(&names);
     let Chosen { ids, values } = match chosen {
         Some(chosen) => chosen,
-        None => chosen.insert(choose(&header, reading).map_err(fault)?),
+        None => chosen.insert(choose(&header, stored..names.len(), reading).map_err(fault)?),
     };
     let (mut edges, mut row) = (RawEdges::default(), 0);
     for group in 0..file.num_row_groups() {
         let group = file.get_row_group(group).map_err(|cause| fault(damaged(cause)))?;
-        read_group(&*group, ids, values, &mut edges, &mut row, path)?;
+        read_group(&*group, keys, ids, values, &mut edges, &mut row, path)?;
     }
     let positions = ids.each_ref().map(|name| header.position(name).unwrap_or(0));
     Ok(Parsed {
@@ -87,8 +115,13 @@ pub fn read_one(
     })
 }
 
-fn choose(header: &Header, reading: Reading) -> Result<Chosen, String> {
+fn choose(header: &Header, mut keys: Range<usize>, reading: Reading) -> Result<Chosen, String> {
     let ids = columns::of_ids(Some(header), &[], reading.options)?;
+    let guessed = reading.options.source_column.is_none()
+        && !ids.iter().all(|&column| header.names_nodes(column));
+    if guessed && keys.any(|key| !header.is_attribute(key)) {
+        return Err("the folder is partitioned by a column that could hold ids; pass --source-column and --target-column".into());
+    }
     let name = |column: usize| {
         header
             .name(column)
@@ -107,6 +140,7 @@ fn choose(header: &Header, reading: Reading) -> Result<Chosen, String> {
 
 fn read_group(
     group: &dyn RowGroupReader,
+    keys: &[[String; 2]],
     ids: &[String; 2],
     values: &[(Quantity, String)],
     edges: &mut RawEdges,
@@ -114,17 +148,33 @@ fn read_group(
     path: &Path,
 ) -> Result<()> {
     let names = ids.iter().chain(values.iter().map(|(_, name)| name));
-    let columns = names.map(|name| Column::open(group, name)).collect::<Result<Vec<_>, _>>();
+    let value_of =
+        |name: &String| keys.iter().find(|[key, _]| key == name).map(|[_, value]| value.as_str());
+    let stored = names.clone().filter(|name| value_of(name).is_none());
+    let columns = stored.map(|name| Column::open(group, name)).collect::<Result<Vec<_>, _>>();
     let mut columns = columns.map_err(|cause| Error::file(path, cause))?;
     loop {
         let fault =
             |(at, cause): Fault| Error::file(path, format!("row {}: {cause}", *row + at + 1));
-        let batches = columns
+        let mut batches = columns
             .iter_mut()
             .map(Column::next_batch)
             .collect::<Result<Vec<_>, _>>()
             .map_err(fault)?;
-        let rows = batches[0].len();
+        let rows = batches
+            .first()
+            .ok_or_else(|| {
+                Error::file(path, "both ids are names of its folders, so it holds neither")
+            })?
+            .len();
+        for (at, value) in names.clone().map(value_of).enumerate() {
+            // Writers name the folder of null keys so.
+            if let Some(value) =
+                value.map(|value| if value == "__HIVE_DEFAULT_PARTITION__" { "" } else { value })
+            {
+                batches.insert(at, Batch::Text(vec![value.into(); rows]));
+            }
+        }
         if batches.iter().any(|batch| batch.len() != rows) {
             return Err(Error::file(path, "is damaged: its columns differ in length"));
         }
@@ -145,140 +195,5 @@ fn read_group(
         }
         edges.push_block(pairs);
         *row += rows;
-    }
-}
-
-fn damaged(cause: parquet::errors::ParquetError) -> String {
-    format!("the file is damaged ({cause})")
-}
-
-/// A row of the batch, and what is wrong with it.
-type Fault = (usize, String);
-
-struct Column<'a> {
-    name: &'a str,
-    reader: ColumnReader,
-    unsigned: bool,
-}
-
-enum Batch {
-    Whole(Vec<i128>),
-    Real(Vec<f64>),
-    Text(Vec<ByteArray>),
-}
-
-impl<'a> Column<'a> {
-    fn open(group: &dyn RowGroupReader, name: &'a str) -> Result<Self, String> {
-        let columns = group.metadata().schema_descr().columns();
-        let index = columns
-            .iter()
-            .position(|column| column.path().parts() == [name] && column.max_rep_level() == 0);
-        let index = index.ok_or_else(|| format!("there is no column `{name}` of single values; pass --source-column and --target-column"))?;
-        if columns[index].converted_type() == ConvertedType::DECIMAL {
-            return Err(format!(
-                "column `{name}` holds decimals; cast it to integers, floats or text"
-            ));
-        }
-        let unsigned = columns[index].sort_order() == SortOrder::UNSIGNED;
-        Ok(Self { name, reader: group.get_column_reader(index).map_err(damaged)?, unsigned })
-    }
-
-    fn next_batch(&mut self) -> Result<Batch, Fault> {
-        let (name, unsigned) = (self.name, self.unsigned);
-        Ok(match &mut self.reader {
-            ColumnReader::BoolColumnReader(reader) => Batch::Whole(next(reader, name, i128::from)?),
-            ColumnReader::Int32ColumnReader(reader) if unsigned => {
-                Batch::Whole(next(reader, name, |value| value.cast_unsigned().into())?)
-            }
-            ColumnReader::Int64ColumnReader(reader) if unsigned => {
-                Batch::Whole(next(reader, name, |value| value.cast_unsigned().into())?)
-            }
-            ColumnReader::Int32ColumnReader(reader) => {
-                Batch::Whole(next(reader, name, i128::from)?)
-            }
-            ColumnReader::Int64ColumnReader(reader) => {
-                Batch::Whole(next(reader, name, i128::from)?)
-            }
-            ColumnReader::Int96ColumnReader(reader) => {
-                Batch::Whole(next(reader, name, |time| time.to_micros().into())?)
-            }
-            ColumnReader::FloatColumnReader(reader) => Batch::Real(next(reader, name, f64::from)?),
-            ColumnReader::DoubleColumnReader(reader) => {
-                Batch::Real(next(reader, name, |value| value)?)
-            }
-            ColumnReader::ByteArrayColumnReader(reader) => {
-                Batch::Text(next(reader, name, |text| text)?)
-            }
-            ColumnReader::FixedLenByteArrayColumnReader(_) => {
-                return Err((
-                    0,
-                    format!("column `{name}` holds raw bytes; cast it to text or numbers"),
-                ));
-            }
-        })
-    }
-}
-
-fn next<T: DataType, Out>(
-    reader: &mut ColumnReaderImpl<T>,
-    name: &str,
-    convert: impl Fn(T::T) -> Out,
-) -> Result<Vec<Out>, Fault> {
-    let (mut levels, mut values) = (Vec::new(), Vec::new());
-    reader
-        .read_records(BATCH_ROWS, Some(&mut levels), None, &mut values)
-        .map_err(|cause| (0, damaged(cause)))?;
-    match levels.iter().position(|&level| level == 0) {
-        Some(at) => Err((at, format!("`{name}` is null"))),
-        None => Ok(values.into_iter().map(convert).collect()),
-    }
-}
-
-impl Batch {
-    fn len(&self) -> usize {
-        match self {
-            Self::Whole(values) => values.len(),
-            Self::Real(values) => values.len(),
-            Self::Text(values) => values.len(),
-        }
-    }
-
-    fn key(&self, at: usize, edges: &mut RawEdges) -> Result<Key, &'static str> {
-        let whole = match self {
-            Self::Whole(values) => values[at],
-            // A data frame turns a column of integers into floats once it has held a null.
-            Self::Real(values) if values[at].fract() == 0.0 && values[at].abs() < 9e15 => {
-                values[at] as i128
-            }
-            Self::Real(_) => {
-                return Err(
-                    "is not a whole number or text, so it is no id; pass --source-column and --target-column",
-                );
-            }
-            Self::Text(values) => {
-                return match std::str::from_utf8(values[at].data()) {
-                    Ok("") => Err("is empty"),
-                    Ok(id) if !id.contains('\0') => Ok(edges.key(id)),
-                    _ => Err("is not UTF-8 text"),
-                };
-            }
-        };
-        let small = u64::try_from(whole).ok().and_then(Key::from_number);
-        Ok(small.unwrap_or_else(|| edges.key(itoa::Buffer::new().format(whole))))
-    }
-
-    fn push_value(
-        &self,
-        at: usize,
-        quantity: Quantity,
-        edges: &mut RawEdges,
-    ) -> Result<(), String> {
-        match self {
-            Self::Whole(values) => quantity.push(values[at] as f64, edges),
-            Self::Real(values) => quantity.push(values[at], edges),
-            Self::Text(values) => {
-                quantity.push_text(&String::from_utf8_lossy(values[at].data()), edges)
-            }
-        }
     }
 }

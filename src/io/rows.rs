@@ -4,6 +4,7 @@ use super::dialect::{Dialect, Layout, Place, Width};
 use super::fields::{Fields, Record, Separator, filled, first_line, number};
 use super::header::Header;
 use super::sample::{LineFault, is_comment};
+use super::values::Quantity;
 use crate::graph::{Key, RawEdges, Side};
 
 pub const RAGGED_ADVICE: &str = "Quote ids that hold the separator, or pass --format adjacency for \
@@ -150,7 +151,16 @@ fn add_row(
                         .and_then(|dictionary| entry(dictionary, key))
                         .ok_or_else(|| format!("the edge has no `{key}`")),
                 };
-                quantity.push_text(&String::from_utf8_lossy(text?), edges)
+                let mut text = String::from_utf8_lossy(text?);
+                // Blanks cut `2024-12-31 23:59` in two.
+                if let (Quantity::Time, Place::Column(column), Separator::Blanks) =
+                    (quantity, place, dialect.separator)
+                    && let Some(clock) =
+                        fields.get(column + 1).filter(|next| next.get(2) == Some(&b':'))
+                {
+                    text = format!("{text} {}", String::from_utf8_lossy(clock)).into();
+                }
+                quantity.push_text(&text, edges)
             })
         }
         Layout::Adjacency => {

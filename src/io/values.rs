@@ -59,6 +59,7 @@ impl Quantity {
         text.parse().ok().or_else(|| match self {
             Self::Label => text.to_ascii_lowercase().parse::<bool>().ok().map(f64::from),
             Self::Time => {
+                let text = text.trim_end_matches(" UTC");
                 let civil = || {
                     text.parse::<jiff::civil::DateTime>()
                         .and_then(|time| jiff::tz::Offset::UTC.to_timestamp(time))

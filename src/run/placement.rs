@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use crate::graph::{Graph, Kind, thinned};
 use crate::rank::Embeddings;
+use crate::{Error, Result};
 
 const FITTED_NODES: usize = 8192;
 /// A hub's mean is taken over this many of its neighbours.
@@ -25,7 +26,12 @@ struct Placer<'a> {
 
 /// `before` and `after` number their nodes alike. `embeddings` holds the vectors of the nodes that
 /// `is_old` marks, and gets the others'. Old nodes move only if their links changed.
-pub fn place(embeddings: &mut Embeddings, is_old: &[bool], before: &Graph, after: &Graph) {
+pub fn place(
+    embeddings: &mut Embeddings,
+    is_old: &[bool],
+    before: &Graph,
+    after: &Graph,
+) -> Result<()> {
     let old_in =
         |nodes: Range<usize>| -> Vec<usize> { nodes.filter(|&node| is_old[node]).collect() };
     let (dim, old) = (embeddings.dim, old_in(0..after.nodes()));
@@ -38,9 +44,10 @@ pub fn place(embeddings: &mut Embeddings, is_old: &[bool], before: &Graph, after
     let mut placer = Placer { centres: centres.collect(), embeddings, placed: is_old.to_vec() };
     // Both graphs' transposes are made here, so that no parallel loop waits for one.
     let (_, links) = (before.both_ways(), after.both_ways());
-    let of_sources = placer.fit(before, &old_in(after.sources()));
-    let of_targets =
-        (after.kind() == Kind::Bipartite).then(|| placer.fit(before, &old_in(after.targets())));
+    let of_sources = placer.fit(before, &old_in(after.sources()))?;
+    let of_targets = (after.kind() == Kind::Bipartite)
+        .then(|| placer.fit(before, &old_in(after.targets())))
+        .transpose()?;
     let predict = |placer: &Placer, graph: &Graph, node: usize| {
         let weights = of_targets.as_ref().filter(|_| after.targets().contains(&node));
         weights.unwrap_or(&of_sources) * DVector::from_vec(placer.inputs(graph, node))
@@ -70,6 +77,7 @@ pub fn place(embeddings: &mut Embeddings, is_old: &[bool], before: &Graph, after
         .map(|node| (node, predict(&placer, after, node) - predict(&placer, before, node)))
         .collect();
     moves.iter().for_each(|(node, by)| placer.write(*node, 1.0, by));
+    Ok(())
 }
 
 impl Placer<'_> {
@@ -102,7 +110,7 @@ impl Placer<'_> {
     }
 
     /// The matrix that takes a node's inputs to its vectors, one role after the other.
-    fn fit(&self, graph: &Graph, old: &[usize]) -> DMatrix<f32> {
+    fn fit(&self, graph: &Graph, old: &[usize]) -> Result<DMatrix<f32>> {
         let (dim, nodes) = (self.embeddings.dim, thinned(old, FITTED_NODES).collect::<Vec<_>>());
         let columns = |values: Vec<f32>| {
             DMatrix::from_vec(values.len() / nodes.len(), nodes.len(), values).cast::<f64>()
@@ -115,9 +123,10 @@ impl Placer<'_> {
         let outputs = columns(nodes.iter().flat_map(own_vectors).copied().collect());
         let ridge =
             DMatrix::identity(inputs.nrows(), inputs.nrows()) * (0.1 + RIDGE * nodes.len() as f64);
-        let gram =
-            (&inputs * inputs.transpose() + ridge).cholesky().expect("the ridge makes it definite");
-        gram.solve(&(inputs * outputs.transpose())).transpose().cast()
+        let gram = (&inputs * inputs.transpose() + ridge).cholesky().ok_or_else(|| {
+            Error::Data("the run's vectors are too long to compute with; train again".into())
+        })?;
+        Ok(gram.solve(&(inputs * outputs.transpose())).transpose().cast())
     }
 
     fn write(&mut self, node: usize, kept: f32, added: &DVector<f32>) {

@@ -25,13 +25,9 @@ pub fn memory_needed(gpu: Option<&Gpu>, data: &Dataset, recipe: &Recipe) -> Resu
             fit_reranker(&planner, &trained, seen, links, recipe.seed)?;
         }
         if let Some(held_out) = data.test.as_ref().or(data.valid.as_ref()) {
-            let stand_in = recipe.rerank.then(|| Reranker::zeros(data.train.nodes()));
-            DeviceScorer::Embeddings(&trained.embeddings, stand_in.as_ref()).evaluator(
-                &planner,
-                &data.train,
-                held_out,
-                0,
-            )?;
+            let stand_in = recipe.rerank.then(|| Reranker::zeros(seen.nodes()));
+            DeviceScorer::Embeddings(&trained.embeddings, stand_in.as_ref())
+                .evaluator(&planner, seen, held_out, 0)?;
         }
     }
     Ok(planner.peak_bytes())

@@ -41,7 +41,7 @@ impl Run {
                 let (mut embeddings, mut is_old) =
                     (Embeddings { dim: *dim, vectors }, vec![false; ids.len()]);
                 old_nodes.iter().for_each(|&node| is_old[node as usize] = true);
-                placement::place(&mut embeddings, &is_old, &before, &graph);
+                placement::place(&mut embeddings, &is_old, &before, &graph)?;
                 let reranker = self
                     .reranker
                     .as_ref()

@@ -136,3 +136,14 @@ fn a_forced_export_leaves_no_vectors_of_the_earlier_one() {
     here.run("export run --out v.npy --force");
     assert!(!here.path("v.target.npy").exists());
 }
+
+#[test]
+#[cfg(unix)]
+fn a_link_to_a_run_is_followed() {
+    let here = Workspace::new();
+    here.write("edges.txt", "1 2\n2 3\n");
+    std::fs::create_dir(here.path("run")).unwrap();
+    std::os::unix::fs::symlink("run", here.path("latest")).unwrap();
+    here.run("train edges.txt --model ppr --out latest/");
+    assert!(here.path("latest").is_symlink() && here.path("run/run.json").exists());
+}

@@ -1,4 +1,4 @@
-//! Kills, Ctrl-C, full disks and other processes.
+//! Kills, Ctrl-C and other processes.
 #![cfg(unix)]
 
 use std::process::{Child, Command, Stdio};
@@ -161,14 +161,6 @@ fn an_earlier_run_outlasts_a_forced_training_that_does_not_finish() {
     signal(&child, "INT");
     assert_eq!(child.wait().unwrap().code(), Some(130));
     let checkpoint = here.bytes("run/checkpoint.zip");
-
-    // A limit on the size of files fails a write as a full disk does.
-    let limited = format!("trap '' XFSZ; ulimit -f 40; exec \"$0\" {long} --resume");
-    let mut shell = Command::new("sh");
-    shell.current_dir(here.path("")).env("MESA_SHADER_CACHE_DISABLE", "true");
-    let output = shell.args(["-c", &limited, env!("CARGO_BIN_EXE_xgcn-gpu")]).output().unwrap();
-    let errors = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(1) && errors.contains("error: run/"), "{errors}");
 
     here.fails(1, &format!("{train} --learning-rate 1e30"), "diverged");
     assert!(

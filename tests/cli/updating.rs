@@ -10,8 +10,8 @@ fn divide(here: &Workspace, flags: &str) {
         let ids: Vec<usize> = line.split_whitespace().map(|id| id.parse().unwrap()).collect();
         let part = match ids.iter().map(|id| id % 20 == 0).collect::<Vec<_>>()[..] {
             [false, false] => 0,
-            [true, false] if ids[1] % 3 == 0 => 2,
-            [false, true] if ids[0] % 3 == 0 && flags.is_empty() => continue,
+            [true, false] if ids[1].is_multiple_of(3) => 2,
+            [false, true] if ids[0].is_multiple_of(3) && flags.is_empty() => continue,
             _ => 1,
         };
         parts[part] += &format!("{line}\n");

@@ -8,7 +8,8 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Settings that make a training take about a second.
-pub const QUICK: &str = "--dim 16 --hidden 16 --batch 128 --negatives 32 --epochs 3 --smoothing 3";
+pub const QUICK: &str =
+    "--dim 16 --hidden 16 --batch 128 --negatives 32 --epochs 3 --final-epochs 1 --smoothing 3";
 
 pub struct Workspace(TempDir);
 
@@ -70,7 +71,7 @@ pub fn links(text: &str) -> Links {
     let mut links = Links::new();
     for line in text.lines() {
         let ids: Vec<_> = line.split_whitespace().collect();
-        links.entry(ids[0].into()).or_default().insert(ids[1].into());
+        links.entry(ids[0].into()).or_default().extend(ids[1..].iter().map(|&id| id.into()));
     }
     links
 }

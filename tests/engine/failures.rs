@@ -1,4 +1,4 @@
-//! A device that fails, and a training that is stopped at every point where it can be.
+//! A device or a disk that fails, and a training that is stopped at every point where it can be.
 
 use std::sync::atomic::AtomicBool;
 
@@ -40,7 +40,11 @@ fn a_lost_device_is_an_error_and_leaves_the_checkpoint() {
     let path = folder.path().join("run");
     let train = |stop: bool, lose: bool| {
         let gpu = gpu();
-        let on_epoch = |_: &_| lose.then(|| gpu.lose()).unwrap_or_default();
+        let on_epoch = |_: &_| {
+            if lose {
+                gpu.lose()
+            }
+        };
         RunFolder::resume(&path, false).unwrap().train(
             &gpu,
             data.clone(),
@@ -55,6 +59,37 @@ fn a_lost_device_is_an_error_and_leaves_the_checkpoint() {
     assert!(
         train(false, false).unwrap().scorer
             == xgcn_gpu::train(&gpu(), data.clone(), &recipe, |_| {}).unwrap().scorer
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_disk_is_an_error_and_leaves_the_checkpoint() {
+    let (gpu, folder, data, recipe) =
+        (gpu(), tempfile::tempdir().unwrap(), dataset(200, false), small("epochs = 1"));
+    let path = folder.path().join("run");
+    let train = |stop: bool, full: Option<&str>| {
+        let claimed = RunFolder::resume(&path, false).unwrap();
+        if let Some(file) = full {
+            std::os::unix::fs::symlink(
+                "/dev/full",
+                folder.path().join(".run.xgcn-gpu/new").join(file),
+            )
+            .unwrap();
+        }
+        claimed.train(&gpu, data.clone(), &recipe, &stop.into(), |_| {})
+    };
+    train(true, None).unwrap();
+    for (stop, file) in [(true, "checkpoint.zip"), (false, "run.json")] {
+        let error = train(stop, Some(file)).err().unwrap().to_string();
+        assert!(error.contains(&format!("run/{file}: No space left")), "{error}");
+        assert!(
+            Run::load(&path).unwrap().record.interrupted && path.join("checkpoint.zip").exists()
+        );
+    }
+    assert!(
+        train(false, None).unwrap().scorer
+            == xgcn_gpu::train(&gpu, data.clone(), &recipe, |_| {}).unwrap().scorer
     );
 }
 

@@ -79,7 +79,9 @@ fn one_graph_in_every_format() -> Vec<(Vec<u8>, &'static str)> {
         (b"von;nach;Gewicht\r\n1;2;0,5\r\n2;3;4\r\n3;1;2\r\n".to_vec(), "gewicht"),
         (b"source_id:token\ttarget_id:token\trating:float\n1\t2\t.5\n2\t3\t4\n3\t1\t2e0\n".to_vec(), "rating"),
         (b"1 2 {'day': 3, 'weight': np.float64(0.5)}\n2 3 {'weight': 4}\n3 1 {'weight': 2, 'x': 1}\n".to_vec(), "weight"),
-        (zstd::encode_all(&b"1,2,0.5\n2,3,4\n3,1,2"[..], 0).unwrap(), "3"),
+        (b"1,2,{'day': 3, 'weight': 0.5}\n2,3,{'weight': 4}\n3,1,{'weight': 2}\n".to_vec(), "weight"),
+(b"weight,u,v\n0.5,1,2\n4,2,3\n2,3,1\n".to_vec(), "weight"),
+(zstd::encode_all(&b"1,2,0.5\n2,3,4\n3,1,2"[..], 0).unwrap(), "3"),
         (b"%%MatrixMarket matrix coordinate real general\r\n% note\r\n\r\n3 3 4\r\n1 2 .5\r\n2 3 4\r\n2 1 0\r\n3 1 2".to_vec(), "3"),
         (b"\xef\xbb\xbf%MatrixMarket Matrix Coordinate Real General\r3 3 3\r1 2 .5\r2 3 4\r3 1 2\r".to_vec(), "value"),
         (npz("csr", [4, 4], [("indptr", &[0, 0, 1, 3, 4]), ("indices", &[2, 1, 3, 1])], &[0.5, 0.0, 4.0, 2.0]), "value"),
@@ -153,6 +155,23 @@ fn bad_weights_and_times_are_named() {
 }
 
 #[test]
+fn lookalikes_of_edges_are_refused() {
+    assert_refused(read("source,target\n", |_| {}), "holds no edges");
+    assert_refused(read("(0, 0) (1, 0) {}\n(0, 0) (0, 1) {}\n", |_| {}), "tuples");
+    assert_eq!(listed(&read("user1 item2", |_| {}).unwrap()), "user1>item2:1");
+}
+
+#[test]
+fn a_time_is_seconds_however_it_is_written() {
+    for text in
+        ["1 2 1970-01-02 00:01:00", "1,2,1970-01-02 00:01:00 UTC", "1;2;1970-01-02T01:01:00+01:00"]
+    {
+        let edges = read(text, |options| options.time_column = Some("3".into())).unwrap();
+        assert_eq!(edges.graph.time([0, 1]), Some(86_460.0), "{text}");
+    }
+}
+
+#[test]
 fn the_newest_edges_are_held_out() {
     // The link from a to b is old, however late it comes again.
     let text = "from,to,when\na,b,2020-01-01\nb,c,2021-06-01 08:00:00\nc,d,1600000000\nd,a,2020-02-02\n\
@@ -190,6 +209,12 @@ fn a_folder_of_parquet_parts_is_one_table() {
     let read =
         || EdgeList::read(folder.path(), &Default::default()).map_err(|error| error.to_string());
     assert_eq!(listed(&read().unwrap()), "7>7:1 007>1099511627776:1");
+    std::fs::create_dir(folder.path().join("user=a%20b")).unwrap();
+    write(
+        "user=a%20b/part",
+        &table(TableFormat::Parquet, &["item", "rating"], &[vec![Cell::Count(7), Cell::Count(5)]]),
+    );
+    assert!(listed(&read().unwrap()).ends_with(" a b>7:1"));
     write("notes.txt", b"1 2");
     assert_refused(read(), "notes.txt: is not a whole Parquet file");
 }
@@ -209,7 +234,7 @@ proptest! {
     #![proptest_config(seeded(2000))]
 
     #[test]
-    fn a_damaged_file_never_panics(format in 0..12usize, place: prop::sample::Index, byte: u8, cut: bool) {
+    fn a_damaged_file_never_panics(format in 0..14usize, place: prop::sample::Index, byte: u8, cut: bool) {
         let (mut bytes, column) = one_graph_in_every_format().swap_remove(format);
         let at = place.index(bytes.len());
         if cut { bytes.truncate(at) } else { bytes[at] = byte }

@@ -16,7 +16,9 @@ pub fn dataset(nodes: usize, directed: bool) -> Dataset {
 
 pub fn small(changes: &str) -> Recipe {
     let mut settings: xgcn_gpu::Settings =
-        "dim = 18\nhidden = 16\nbatch = 128\nnegatives = 32\nepochs = 3".parse().unwrap();
+        "dim = 18\nhidden = 16\nbatch = 128\nnegatives = 32\nepochs = 3\nfinal-epochs = 1"
+            .parse()
+            .unwrap();
     settings.extend(changes.parse::<xgcn_gpu::Settings>().unwrap());
     Recipe::resolve(&settings).unwrap()
 }

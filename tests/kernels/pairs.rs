@@ -19,7 +19,7 @@ fn random_graph(nodes: usize, edges: usize, directed: bool) -> Graph {
     // The last node has no link.
     let pairs = (0..edges).map(|_| [(); 2].map(|()| rng.random_range(0..nodes as u32 - 1)));
     let mut pairs: Vec<_> = pairs.filter(|[a, b]| a != b).collect();
-    pairs.extend(pairs[..edges / 5].to_vec().into_iter().map(|[a, b]| [b, a]));
+    (0..edges / 5).for_each(|at| pairs.push([pairs[at][1], pairs[at][0]]));
     let links = Csr::from_pairs(nodes, &pairs);
     if directed { Graph::directed(links) } else { Graph::undirected(links) }
 }
