@@ -96,17 +96,23 @@ impl<'a> Array<'a> {
         let file = archive.by_name(&format!("{name}.npy")).map_err(|cause| damaged(name, cause))?;
         let (start, bytes) =
             source::peek(Box::new(file), HEADER_BYTES).map_err(|cause| damaged(name, cause))?;
-        // The library's parser takes long over nested brackets, and believes any declared length.
+        // The library's parser takes long over nested brackets, believes any declared length, and
+        // overflows on the product of a shape.
         let text = start
             .get(10..)
             .unwrap_or_default()
             .split(|&byte| byte == b'\n')
             .next()
             .unwrap_or_default();
-        let brackets = text.iter().filter(|byte| b"([{".contains(byte)).count();
+        let brackets = text.iter().filter(|byte| b"([{".contains(byte));
+        let shape = text.iter().skip_while(|&&byte| byte != b'(').take_while(|&&byte| byte != b')');
+        let has_axes = shape.skip_while(|&&byte| byte != b',').any(u8::is_ascii_digit);
         let declared =
             start.get(8..10).map(|length| usize::from(length[0]) + 256 * usize::from(length[1]));
-        if !start.starts_with(b"\x93NUMPY\x01") || brackets > 2 || declared != Some(text.len() + 1)
+        if !start.starts_with(b"\x93NUMPY\x01")
+            || !brackets.eq(b"{(")
+            || has_axes
+            || declared != Some(text.len() + 1)
         {
             return Err(damaged(name, "it is not a plain NumPy array"));
         }

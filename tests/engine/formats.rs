@@ -49,10 +49,13 @@ fn npz(format: &str, shape: [i64; 2], indices: [(&str, &[i32]); 2], data: &[f32]
         writer.extend(values.iter().copied()).and_then(|()| writer.finish()).unwrap();
         bytes
     }
-    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     let arrays = [("format", npy(format.as_bytes())), ("shape", npy(&shape)), ("data", npy(data))];
-    for (name, bytes) in arrays.into_iter().chain(indices.map(|(name, values)| (name, npy(values))))
-    {
+    zipped(arrays.into_iter().chain(indices.map(|(name, values)| (name, npy(values)))))
+}
+
+fn zipped<'a>(arrays: impl IntoIterator<Item = (&'a str, Vec<u8>)>) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, bytes) in arrays {
         archive
             .start_file(format!("{name}.npy"), zip::write::SimpleFileOptions::default())
             .unwrap();
@@ -133,6 +136,12 @@ fn a_matrix_declares_its_nodes_and_its_kind() {
     let indices = [("row", &[0][..]), ("col", &[5])];
     assert_refused(read(npz("coo", [1 << 40, 9], indices, &[1.0]), |_| {}), "the limits are");
     assert_refused(read(npz("coo", [3, 3], indices, &[1.0]), |_| {}), "out of range");
+    let header = b"{'descr': '|u1', 'fortran_order': False, 'shape': (9999999999, 9999999999), }\n";
+    let array = [&b"\x93NUMPY\x01\x00"[..], &[header.len() as u8, 0], header].concat();
+    assert_refused(
+        read(zipped(["format", "shape"].map(|name| (name, array.clone()))), |_| {}),
+        "not a plain",
+    );
     assert_refused(read(npz("dia", [3, 3], indices, &[1.0]), |_| {}), "tocsr");
 }
 
