@@ -228,6 +228,7 @@ def commands(setup: Setup) -> Iterator[Row]:
         Ranking(graph, np.arange(graph.nodes)),
         torch.randn(graph.nodes, DIM, device=DEVICE),
     )
+
     def recommend(*flags: object) -> Timer:
         arguments = "recommend", setup.scratch / "run", "--all", "-k", 100, *flags
         return timer_of(lambda: setup.engine.run(*arguments))
