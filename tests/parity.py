@@ -37,6 +37,8 @@ with torch.no_grad():
     if settings["model"] == "xgcn":
         assert (recipe == FAST) == (settings["preset"] == "fast")
         model, table = Xgcn(graph, recipe), load("noise")
+        if settings["activation"] == "tanh":
+            model.network[1] = torch.nn.Tanh()
         for _ in range(settings["smoothing"]):
             table = model.propagate(table, 0.5)
         model.refresh(table)
@@ -66,6 +68,10 @@ for step, nodes in enumerate(torch.tensor(record["batches"], device=DEVICE)):
 vectors = all_vectors()
 ours = torch.stack([load(f"vectors{role}") for role in range(vectors.shape[1])], 1)
 loss_gap = np.abs(np.array(losses) - record["losses"]).max()
-vector_gap = (vectors - ours).abs().max().item()
+gaps = vectors - ours
+if settings["temperature"]:
+    # A shift of every target's bias changes no loss, so only rounding steers it.
+    gaps[:, -1, -1] -= gaps[:, -1, -1].mean()
+vector_gap = gaps.abs().max().item()
 print(f"{len(losses)} steps: losses differ by {loss_gap:.1e}, vectors by {vector_gap:.1e}")
 assert len(losses) == 50 and loss_gap < 1e-3 and vector_gap < 1e-3

@@ -78,8 +78,9 @@ fn check(settings: &str, directed: bool) {
 #[test]
 #[ignore = "needs PyTorch"]
 fn slow_xgcn_tracks_pytorch() {
-    check("", false);
-    check("", true);
+    // A unit at the kink of ReLU falls on either side by rounding, and Adam magnifies that.
+    check("activation = 'tanh'", false);
+    check("activation = 'tanh'", true);
     check("preset = 'paper'\nbatch = 256", false);
 }
 
