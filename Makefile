@@ -1,4 +1,4 @@
-.PHONY: setup demo test lint test-kernels test-data test-slow fuzz bench bench-peers
+.PHONY: setup demo test lint test-kernels test-python test-data test-slow fuzz bench bench-peers
 
 PEERS_PYTHON = $$(scripts/python-env peers -r benches/peers/requirements.txt)/bin/python
 
@@ -10,6 +10,7 @@ demo: setup
 
 test: setup lint
 	cargo test --release --locked
+	scripts/test-python
 
 lint:
 	scripts/lint
@@ -18,12 +19,16 @@ lint:
 test-kernels:
 	cargo test --release --locked --test kernels
 
+test-python: setup
+	scripts/test-python
+
 # These two, and bench-peers, need XGCN_DATA, the folder of real graphs.
 test-data: setup
 	cargo test --release --locked --test real_data -- --ignored --skip slow_ --test-threads 1 --nocapture
 
 test-slow: setup
 	XGCN_PYTHON=$(PEERS_PYTHON) cargo test --release --locked --tests -- --ignored slow_ --test-threads 1 --nocapture
+	scripts/test-python -m slow
 
 fuzz:
 	scripts/fuzz

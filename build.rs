@@ -1,4 +1,5 @@
 fn main() {
-    // The folder is compiled in by a macro, which cargo cannot see into.
+    // These folders are compiled in by a macro, which cargo cannot see into.
+    println!("cargo::rerun-if-changed=assets");
     println!("cargo::rerun-if-changed=shaders");
 }

@@ -31,6 +31,15 @@ impl Error {
         Self::File { path: path.to_owned(), cause: cause.to_string() }
     }
 
+    pub(crate) fn io(path: &Path, kind: std::io::ErrorKind, cause: &str) -> Self {
+        Self::Io { path: path.to_owned(), cause: std::io::Error::new(kind, cause) }
+    }
+
+    pub(crate) fn exists(path: &Path) -> Self {
+        let cause = "already exists; pass --force to replace it";
+        Self::io(path, std::io::ErrorKind::AlreadyExists, cause)
+    }
+
     pub(crate) fn line(path: &Path, line: u64, cause: impl ToString) -> Self {
         Self::Line { path: path.to_owned(), line, cause: cause.to_string() }
     }

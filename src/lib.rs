@@ -20,6 +20,8 @@
 //! The items at the crate's root are the API. The hidden modules are the engine's layers, public
 //! for the tests and benchmarks; they change freely.
 
+#[doc(hidden)]
+pub mod cli;
 mod error;
 #[doc(hidden)]
 pub mod gpu;
@@ -35,6 +37,7 @@ pub mod nn;
 pub mod ops;
 #[doc(hidden)]
 pub mod rank;
+mod report;
 mod run;
 #[doc(hidden)]
 pub mod train;
@@ -46,13 +49,17 @@ pub use error::{Error, Result};
 pub use {
     gpu::{AdapterInfo, Gpu, GpuOptions, KernelTime, adapters, prepare_driver_environment},
     graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, PageRank, Side},
-    io::{EdgeList, Format, PairList, ReadOptions, ReadSummary, Separator, read_held_out},
+    io::{
+        Column, EdgeList, Format, Frame, Origin, PairList, ReadOptions, ReadSummary, Separator,
+        read_held_out,
+    },
     models::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe, Settings},
     nn::Loss,
     ops::{Activation, Precision},
     rank::{
         Embeddings, Evaluation, Group, Heuristic, Metrics, PairMetrics, Reranker, Roles, Scorer,
     },
+    report::Report,
     run::{
         Baselines, ComparisonRow, Contender, Dataset, Ranking, Recommendation, Record, Run,
         RunFolder, Trial, compare, memory_needed, train,

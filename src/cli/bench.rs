@@ -6,17 +6,20 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
-use xgcn_gpu::io::OutputFolder;
-use xgcn_gpu::{Contender, Dataset, Error, Recipe, Trial};
 
 use super::bench_tables::{self, FILES};
-use super::options::{Device, Splits};
-use super::print::{Printer, notice};
+use super::device::Device;
+use super::input::Splits;
+use super::print::{Printer, alert, notice};
 use super::progress::Progress;
 use super::settings::RecipeFlags;
+use crate::io::OutputFolder;
+use crate::{Contender, Dataset, Error, Recipe, Trial};
 
 #[derive(Args)]
 #[command(mut_arg("model", |model| model.hide(true).conflicts_with("models")))]
+#[command(after_help = "Example:
+  xgcn-gpu bench follows.csv --models xgcn,lightgcn,ppr --seeds 3 --out results")]
 pub struct Bench {
     /// The models, each as NAME or NAME:PRESET
     #[arg(
@@ -58,7 +61,7 @@ impl Bench {
         let adapter = self.device.open(false)?.info().clone();
         contenders.iter_mut().for_each(|contender| self.train(contender, &data));
 
-        let rows = xgcn_gpu::compare(&contenders);
+        let rows = crate::compare(&contenders);
         let graph = json!({ "nodes": data.train.nodes(), "edges": data.train.edges(), "kind": data.train.kind() });
         let fields =
             json!({ "adapter": adapter, "graph": graph, "seeds": self.seeds, "rows": rows });
@@ -104,7 +107,7 @@ impl Bench {
             match Trial::run(&self.device.options(), data, &recipe, |epoch| progress.show(epoch)) {
                 Ok(trial) => contender.trials.push(trial),
                 Err(error) => {
-                    notice!("{} failed: {error}", contender.name);
+                    alert!("{} failed: {error}", contender.name);
                     contender.error = Some(error.to_string());
                     return;
                 }

@@ -3,9 +3,9 @@
 use std::io::{self, Write};
 
 use bytesize::ByteSize;
-use xgcn_gpu::{AdapterInfo, ComparisonRow, Metrics};
 
 use super::print::table;
+use crate::{AdapterInfo, ComparisonRow, Metrics};
 
 pub const FILES: &[&str] = &["bench.json", "bench.csv", "bench.md"];
 const METRICS: [&str; 3] = ["recall@50", "recall@100", "ndcg@100"];

@@ -5,12 +5,12 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use xgcn_gpu::{Dataset, EdgeList, Recipe};
 
-use super::options::{Device, describe};
+use super::device::Device;
 use super::print::{Printer, notice, table};
 use super::progress::Progress;
 use super::train;
+use crate::{Dataset, EdgeList, Recipe};
 
 const GRAPH: &[u8] = include_bytes!("../../assets/demo.txt.gz");
 
@@ -24,13 +24,13 @@ impl Demo {
     pub fn run(self, printer: Printer) -> Result<()> {
         let (started, gpu) = (Instant::now(), self.device.open(false)?);
         let edges = EdgeList::read_from(GRAPH, "the demo graph", &Default::default())?;
-        notice!("A synthetic social graph: {}", describe(&edges.summary));
+        notice!("A synthetic social graph: {}", edges.summary);
         // A graph this small needs less than the default network, and a CPU may be all there is.
         let mut recipe = Recipe::default();
         (recipe.hidden, recipe.batch, recipe.negatives, recipe.epochs) = (64, 256, 128, 12);
         let data = Dataset::new(edges.ids, edges.graph, None, None, recipe.seed);
         let mut progress = Progress::new(recipe.epochs);
-        let run = xgcn_gpu::train(&gpu, data, &recipe, move |epoch| progress.show(epoch))?;
+        let run = crate::train(&gpu, data, &recipe, move |epoch| progress.show(epoch))?;
 
         let (mut summary, text) = train::summary(&gpu, &run, started);
         let mut rows = vec![["source", "target", "rank", "score"].map(String::from).to_vec()];

@@ -7,9 +7,9 @@ use serde_json::json;
 use super::print::Printer;
 
 pub fn run(printer: Printer) -> Result<()> {
-    let adapters = xgcn_gpu::adapters();
+    let adapters = crate::adapters();
     if adapters.is_empty() {
-        return Err(xgcn_gpu::Error::no_adapter().into());
+        return Err(crate::Error::no_adapter().into());
     }
     let described = adapters.iter().enumerate().map(|(index, info)| {
         format!(

@@ -5,13 +5,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use xgcn_gpu::Run;
-use xgcn_gpu::rank::DEFAULT_CUTS;
 
-use super::options::{Device, Input};
+use super::device::Device;
+use super::input::Input;
 use super::print::{Printer, table};
+use crate::Run;
+use crate::rank::DEFAULT_CUTS;
 
 #[derive(Args)]
+#[command(after_help = "Example:
+  xgcn-gpu evaluate run --test later-follows.csv -k 10")]
 pub struct Evaluate {
     /// A run folder
     run: PathBuf,
@@ -33,7 +36,7 @@ pub struct Evaluate {
 impl Evaluate {
     pub fn run(self, printer: Printer) -> Result<()> {
         let run = Run::load(&self.run)?;
-        let held_out = self.input.read_held_out(&self.test, &run.ids, &run.graph)?;
+        let held_out = self.input.read_held_out(&self.test, &run)?;
         let cuts: Vec<_> = self.k.iter().map(|k| k.get()).chain(DEFAULT_CUTS).collect();
         let evaluation = run.ranking().rerank(!self.no_rerank).evaluate(
             &self.device.open(false)?,

@@ -5,11 +5,14 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use xgcn_gpu::{Kind, Run};
 
 use super::print::Printer;
+use crate::{Kind, Run};
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  xgcn-gpu export run --out vectors.npy
+  xgcn-gpu export run --out vectors.parquet")]
 pub struct Export {
     /// A run folder
     run: PathBuf,

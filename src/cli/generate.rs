@@ -7,12 +7,14 @@ use anyhow::Result;
 use clap::Args;
 use flate2::write::GzEncoder;
 use serde_json::json;
-use xgcn_gpu::graph::{SyntheticGraph, readable_name};
-use xgcn_gpu::io::{OutputFile, write_edges};
 
 use super::print::Printer;
+use crate::graph::{SyntheticGraph, readable_name};
+use crate::io::{OutputFile, write_edges};
 
 #[derive(Args)]
+#[command(after_help = "Example:
+  xgcn-gpu generate --nodes 10000 --edges 100000 --out graph.txt")]
 pub struct Generate {
     /// Number of nodes
     #[arg(long)]

@@ -6,13 +6,16 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use clap::Args;
 use serde_json::json;
-use xgcn_gpu::{Dataset, EdgeList};
 
-use super::options::{Input, describe};
+use super::input::Input;
 use super::print::Printer;
 use super::settings::RecipeFlags;
+use crate::{Dataset, EdgeList};
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  xgcn-gpu inspect follows.csv
+  xgcn-gpu inspect ratings.csv --bipartite --weight-column rating")]
 pub struct Inspect {
     /// The edge list, or - for standard input
     edges: PathBuf,
@@ -30,7 +33,7 @@ impl Inspect {
             graph.outward().pairs().next().map(|pair| pair.map(|node| ids.name(node).to_owned()));
         let bytes = match summary.edges {
             0 => 0,
-            _ => xgcn_gpu::memory_needed(
+            _ => crate::memory_needed(
                 None,
                 &Dataset::new(ids, graph, None, None, recipe.seed),
                 &recipe,
@@ -40,7 +43,7 @@ impl Inspect {
             first_edge.map(|[source, target]| format!("an edge: {source:?} to {target:?}\n"));
         let text = format!(
             "{}\n{}training needs about {} of device memory",
-            describe(&summary),
+            summary,
             example.unwrap_or_default(),
             ByteSize(bytes)
         );

@@ -3,15 +3,19 @@
 mod bench;
 mod bench_tables;
 mod demo;
+mod device;
 mod devices;
 mod evaluate;
 mod export;
 mod generate;
+mod input;
 mod inspect;
-mod options;
+mod lists;
+
 mod print;
 mod progress;
 mod recommend;
+mod report;
 mod score;
 mod settings;
 mod split;
@@ -20,21 +24,27 @@ mod train;
 mod tune;
 mod update;
 
-use std::io;
-use std::process::ExitCode;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::sync::atomic::Ordering::Relaxed;
 
-use clap::{Parser, Subcommand};
-use print::{Printer, notice};
+use clap::{CommandFactory, Parser, Subcommand};
+use print::{Printer, alert};
+
+const NAME: &str = "xgcn-gpu";
 
 /// Node embeddings and link recommendations from an edge list, on any GPU
 #[derive(Parser)]
-#[command(version, after_help = "Start with `xgcn-gpu demo`, or `xgcn-gpu train EDGES --out RUN`.")]
+#[command(version, bin_name = NAME, after_help = "Start with `xgcn-gpu demo`, or `xgcn-gpu train EDGES --out RUN`.")]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
     /// Print the result as one JSON object
     #[arg(long, global = true, help_heading = "Output")]
     json: bool,
+    /// Print no progress or notices, only results, warnings and errors
+    #[arg(long, short, global = true, help_heading = "Output")]
+    quiet: bool,
 }
 
 #[derive(Subcommand)]
@@ -61,16 +71,25 @@ enum Command {
     Evaluate(evaluate::Evaluate),
     /// Write the embeddings and their ids
     Export(export::Export),
+    /// Write one HTML page about a run, or about a comparison
+    Report(report::Report),
     /// Compare models on one split
     Bench(bench::Bench),
     /// Find the fastest tile sizes for an adapter, and keep them. Results do not change
     Tune(tune::Tune),
+    /// Print a script that completes commands and flags in a shell
+    #[command(
+        after_help = "Example:\n  xgcn-gpu completions bash > ~/.local/share/bash-completion/completions/xgcn-gpu"
+    )]
+    Completions { shell: clap_complete::Shell },
     #[command(hide = true)]
     Time(time::Time),
 }
 
-pub fn main() -> ExitCode {
-    let Arguments { command, json } = Arguments::parse();
+/// Runs the command, and returns its exit status. `arguments` start with the program's name.
+pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let Arguments { command, json, quiet } = Arguments::parse_from(arguments);
+    print::QUIET.store(quiet, Relaxed);
     let printer = Printer { json };
     let outcome = match command {
         Command::Devices => devices::run(printer),
@@ -86,23 +105,27 @@ pub fn main() -> ExitCode {
         Command::Export(command) => command.run(printer),
         Command::Bench(command) => command.run(printer),
         Command::Tune(command) => command.run(printer),
+        Command::Report(command) => command.run(printer),
+        Command::Completions { shell } => completions(shell),
         Command::Time(command) => command.run(),
     };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    let Err(error) = outcome else { return 0 };
     if error
         .downcast_ref::<io::Error>()
         .is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
     {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     if error.is::<train::Interrupted>() {
-        notice!("{error}");
-        return ExitCode::from(train::INTERRUPTED);
+        alert!("{error}");
+        return train::INTERRUPTED;
     }
-    notice!("error: {error:#}");
-    ExitCode::from(if matches!(error.downcast_ref(), Some(xgcn_gpu::Error::Usage(_))) {
-        2
-    } else {
-        1
-    })
+    alert!("error: {error:#}");
+    if matches!(error.downcast_ref(), Some(crate::Error::Usage(_))) { 2 } else { 1 }
+}
+
+fn completions(shell: clap_complete::Shell) -> anyhow::Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), NAME, &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }

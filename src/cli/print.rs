@@ -2,17 +2,38 @@
 
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use serde::Serialize;
 
+/// Whether notices and progress are left out.
+pub static QUIET: AtomicBool = AtomicBool::new(false);
+
 /// Like `eprintln!`, but a closed standard error is no reason to stop.
-macro_rules! notice {
+macro_rules! alert {
     ($($arguments:tt)*) => {{
         use std::io::Write as _;
         let _ = writeln!(std::io::stderr(), $($arguments)*);
     }};
 }
-pub(crate) use notice;
+
+/// An alert that `--quiet` leaves out.
+macro_rules! notice {
+    ($($arguments:tt)*) => {
+        if !$crate::cli::print::is_quiet() {
+            $crate::cli::print::alert!($($arguments)*)
+        }
+    };
+}
+pub(crate) use {alert, notice};
+
+pub fn is_quiet() -> bool {
+    QUIET.load(Relaxed)
+}
+
+pub fn warn(warning: String) {
+    alert!("warning: {warning}");
+}
 
 #[derive(Clone, Copy)]
 pub struct Printer {

@@ -1,9 +1,9 @@
 //! Training progress: a bar on a terminal, a line per epoch elsewhere.
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use xgcn_gpu::Epoch;
 
-use super::print::notice;
+use super::print::{is_quiet, notice};
+use crate::Epoch;
 
 pub struct Progress {
     bar: ProgressBar,
@@ -15,9 +15,10 @@ impl Progress {
     pub fn new(most_epochs: usize) -> Self {
         let style =
             ProgressStyle::with_template("{elapsed:>4} {bar:16} epoch {pos}/{len}  {wide_msg}");
-        let bar = ProgressBar::new(most_epochs as u64)
-            .with_style(style.expect("the template is valid"))
-            .with_finish(ProgressFinish::AndClear);
+        let bar =
+            if is_quiet() { ProgressBar::hidden() } else { ProgressBar::new(most_epochs as u64) }
+                .with_style(style.expect("the template is valid"))
+                .with_finish(ProgressFinish::AndClear);
         bar.enable_steady_tick(std::time::Duration::from_millis(500));
         Self { bar, best_recall: 0.0, refreshes: 0 }
     }

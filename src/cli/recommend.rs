@@ -1,22 +1,26 @@
 //! `xgcn-gpu recommend`
 
 use std::collections::HashSet;
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter};
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use clap::{ArgGroup, Args};
-use serde::Serialize;
 use serde_json::json;
-use xgcn_gpu::io::{Cell, OutputFile, TableFormat, TableWriter, read_node_ids};
-use xgcn_gpu::{Error, Recommendation, Run, Side};
 
-use super::options::{Device, one_standard_input};
-use super::print::{Printer, notice};
+use super::device::Device;
+use super::input::one_standard_input;
+use super::lists::{write_json, write_table};
+use super::print::{Printer, alert, warn};
+use crate::io::{OutputFile, TableFormat, read_node_ids};
+use crate::{Error, Recommendation, Run, Side};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("sources").required(true))]
+#[command(after_help = "Examples:
+  xgcn-gpu recommend run --node alice bob -k 5 --explain
+  xgcn-gpu recommend run --all -k 100 --out lists.parquet")]
 pub struct Recommend {
     /// A run folder
     run: PathBuf,
@@ -83,8 +87,14 @@ impl Recommend {
         let mut ranking = run.ranking().rerank(!self.no_rerank).explain(self.explain);
         for (path, offered) in [(&self.allow, true), (&self.bar, false)] {
             if let Some(path) = path {
-                let listed = read_targets(path, &run)?;
-                ranking = ranking.only(|node| listed.contains(&node) == offered);
+                let (ids, path) = (read_node_ids(path)?, path.display());
+                let unknown = ranking.restrict(&ids, offered).with_context(|| path.to_string())?;
+                if unknown > 0 {
+                    warn(format!(
+                        "{path}: {unknown} of {} ids are not targets in the graph",
+                        ids.len()
+                    ));
+                }
             }
         }
 
@@ -95,12 +105,12 @@ impl Recommend {
         let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
         match file {
             Some((file, format)) => {
-                let mut rows = 0;
+                let mut rows = Ok(0);
                 file.write(|out| {
-                    rows =
-                        write_table(out, format, self.explain, list).map_err(io::Error::other)?;
+                    rows = write_table(out, format, self.explain, list);
                     Ok(())
                 })?;
+                let rows = rows.context("nothing was written")?;
                 file.commit()?;
                 printer.result(
                     json!({ "rows": rows, "unknown": unknown }),
@@ -113,8 +123,8 @@ impl Recommend {
 
         for name in &unknown {
             match run.ids.find(Side::Target, name) {
-                Some(_) => notice!("{name:?} is only a target in this bipartite graph"),
-                None => notice!("{name:?} is not in the graph"),
+                Some(_) => alert!("{name:?} is only a target in this bipartite graph"),
+                None => alert!("{name:?} is not in the graph"),
             }
         }
         if !unknown.is_empty() {
@@ -122,90 +132,4 @@ impl Recommend {
         }
         Ok(())
     }
-}
-
-fn read_targets(path: &Path, run: &Run) -> Result<HashSet<u32>> {
-    let names = read_node_ids(path)?;
-    let found: Vec<_> = names.iter().map(|name| run.ids.find(Side::Target, name)).collect();
-    let (unknown, path) = (found.iter().filter(|node| node.is_none()).count(), path.display());
-    // A list in the wrong form would otherwise bar nothing.
-    ensure!(
-        unknown == 0 || unknown < names.len(),
-        "{path}: none of its lines is the id of a target in the graph"
-    );
-    if unknown > 0 {
-        notice!("warning: {path}: {unknown} of {} ids are not targets in the graph", names.len());
-    }
-    Ok(found.into_iter().flatten().collect())
-}
-
-#[derive(Serialize)]
-struct Row<'a> {
-    #[serde(flatten)]
-    row: Recommendation<'a>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    because: Option<Vec<&'a str>>,
-}
-
-/// What `list` hands each recommendation to.
-type Each<'a> = &'a mut dyn FnMut(Recommendation) -> io::Result<()>;
-
-/// Returns the number of rows.
-fn write_table(
-    out: impl Write + Send,
-    format: TableFormat,
-    explain: bool,
-    list: impl FnOnce(Each) -> Result<()>,
-) -> Result<usize> {
-    use Cell::{Count, Number, Text};
-    let (text, count, width) = (Text(""), Count(0), if explain { 6 } else { 5 });
-    let columns = [
-        ("source", text),
-        ("rank", count),
-        ("target", text),
-        ("score", Number(0.0)),
-        ("shared", count),
-        ("because", text),
-    ];
-    let (mut table, mut rows) = (TableWriter::new(out, format, &columns[..width])?, 0);
-    list(&mut |row| {
-        let because = row.because().collect::<Vec<_>>().join(", ");
-        rows += 1;
-        table.row(
-            &[
-                Text(row.source),
-                Count(row.rank),
-                Text(row.target),
-                Number(row.score),
-                Count(row.shared),
-                Text(&because),
-            ][..width],
-        )
-    })?;
-    table.finish()?;
-    Ok(rows)
-}
-
-fn write_json(
-    mut out: impl Write,
-    explain: bool,
-    unknown: &[&String],
-    list: impl FnOnce(Each) -> Result<()>,
-) -> Result<()> {
-    // The opening waits for the first row, so that a failure leaves no half result.
-    let mut opening = Some("{\"recommendations\":[");
-    list(&mut |row| {
-        out.write_all(opening.take().unwrap_or(",").as_bytes())?;
-        Ok(serde_json::to_writer(
-            &mut out,
-            &Row { because: explain.then(|| row.because().collect()), row },
-        )?)
-    })?;
-    writeln!(
-        out,
-        "{}],\"unknown\":{}}}",
-        opening.unwrap_or_default(),
-        serde_json::to_string(unknown)?
-    )?;
-    Ok(out.flush()?)
 }

@@ -7,13 +7,18 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use xgcn_gpu::io::write_field;
-use xgcn_gpu::{PairList, PairMetrics, Run, Side};
 
-use super::options::{Device, Input, describe_columns, one_standard_input};
-use super::print::{Printer, notice};
+use super::device::Device;
+use super::input::{Input, one_standard_input};
+use super::print::{Printer, alert, notice};
+use crate::io::describe_columns;
+use crate::io::write_field;
+use crate::{PairList, PairMetrics, Run};
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  xgcn-gpu score run pairs.csv
+  xgcn-gpu score run links.csv --negatives non-links.csv")]
 pub struct Score {
     /// A run folder
     run: PathBuf,
@@ -70,36 +75,28 @@ impl Score {
         let ids: Vec<_> = [&pairs].into_iter().chain(&negatives).flat_map(PairList::ids).collect();
         let labels = pairs.labels().unwrap_or_else(|| pairs.ids().map(|_| true).collect());
 
-        let number = |source: &str, target: &str| {
-            Some([run.source(source)?, run.ids.find(Side::Target, target)?]).filter(|[a, b]| a != b)
-        };
-        let numbers: Vec<_> = ids.iter().map(|[source, target]| number(source, target)).collect();
-        let known: Vec<_> = numbers.iter().flatten().copied().collect();
-        let mut scores = run
+        let numbers: Vec<_> = ids.iter().map(|[source, target]| run.pair(source, target)).collect();
+        let scores = run
             .ranking()
             .rerank(!self.no_rerank)
-            .scores(&self.device.open(false)?, &known)?
-            .into_iter();
-        let rows =
-            ids.iter().zip(&numbers).enumerate().map(|(index, ([source, target], pair))| Row {
-                source,
-                target,
-                score: pair.and_then(|_| scores.next()),
-                is_link: labels.get(index) == Some(&true),
-            });
+            .scores_where_given(&self.device.open(false)?, &numbers)?;
+        let rows = ids.iter().zip(scores).enumerate().map(|(index, ([source, target], score))| {
+            Row { source, target, score, is_link: labels.get(index) == Some(&true) }
+        });
         let rows: Vec<_> = rows.collect();
 
-        let unscored = rows.len() - known.len();
+        let unscored = numbers.iter().filter(|pair| pair.is_none()).count();
         if let Some(Row { source, target, .. }) = rows.iter().find(|row| row.score.is_none()) {
-            notice!(
+            alert!(
                 "warning: {unscored} of {} pairs are not two different nodes of the graph, such as {source:?} and {target:?}. They get no score, and rank last",
                 rows.len()
             );
         }
         let metrics = self.metrics(&rows);
-        let trained = known.iter().filter(|&&pair| run.graph.outward().contains(pair)).count();
+        let trained =
+            numbers.iter().flatten().filter(|&&pair| run.graph.outward().contains(pair)).count();
         if metrics.is_some() && trained > 0 {
-            notice!(
+            alert!(
                 "warning: {trained} pairs are links that the run already knows, so the metrics are no fair test"
             );
         }
@@ -141,7 +138,7 @@ fn print(printer: Printer, result: Scores) -> Result<()> {
         let hits: String =
             hits.iter().map(|(name, share)| format!("{name} {share:.4}  ")).collect();
         let pool = if mrr_per_source { "each source's own" } else { "all" };
-        notice!(
+        alert!(
             "{positives} positives, {negatives} negatives\nauc {auc:.4}  {hits}mrr {mrr:.4} (among {pool} negatives)"
         );
     }

@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
+use crate::{Error, ModelKind, Preset, Recipe, Settings};
 use anyhow::{Context, Result};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
-use xgcn_gpu::{Error, ModelKind, Preset, Recipe, Settings};
 
 const HEADING: &str = "Settings (the model and preset give the defaults; those shown are xGCN's)";
 

@@ -5,16 +5,18 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::json;
-use xgcn_gpu::EdgeList;
-use xgcn_gpu::graph::{Csr, Pair};
-use xgcn_gpu::io::{OutputFolder, write_edges};
 
-use super::options::Input;
+use super::input::Input;
 use super::print::{Printer, notice, shell_path};
+use crate::EdgeList;
+use crate::graph::{Csr, Pair};
+use crate::io::{OutputFolder, write_edges};
 
 const FILES: &[&str] = &["train.txt", "valid.txt", "test.txt"];
 
 #[derive(Args)]
+#[command(after_help = "Example:
+  xgcn-gpu split follows.csv --valid 1000 --test 5000 --out parts")]
 pub struct Split {
     /// The edge list, or - for standard input
     edges: PathBuf,
@@ -50,9 +52,9 @@ impl Split {
         );
         let folder = OutputFolder::create(&self.out, self.force, FILES)?;
         let EdgeList { ids, graph, .. } = self.input.read_graph(&self.edges)?;
-        let (usual_valid, usual_test) = xgcn_gpu::graph::default_hold_out(graph.edges());
+        let (usual_valid, usual_test) = crate::graph::default_hold_out(graph.edges());
         let (valid, test) = (self.valid.unwrap_or(usual_valid), self.test.unwrap_or(usual_test));
-        let split = xgcn_gpu::graph::split(&graph, valid, test, self.seed);
+        let split = crate::graph::split(&graph, valid, test, self.seed);
         let spared = split.valid.len() + split.test.len();
         ensure!(
             spared == valid.saturating_add(test),

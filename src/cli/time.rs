@@ -9,13 +9,14 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use xgcn_gpu::gpu::Program;
-use xgcn_gpu::rank::{DEFAULT_CUTS, DeviceScorer, EmbeddingRanker, Evaluator, Ranker, Request};
-use xgcn_gpu::tune::workloads;
-use xgcn_gpu::{EdgeList, HeldOut, Roles};
 
-use super::options::{Device, Input};
+use super::device::Device;
+use super::input::Input;
 use super::settings::RecipeFlags;
+use crate::gpu::Program;
+use crate::rank::{DEFAULT_CUTS, DeviceScorer, EmbeddingRanker, Evaluator, Ranker, Request};
+use crate::tune::workloads;
+use crate::{EdgeList, HeldOut, Roles};
 
 #[derive(Args)]
 pub struct Time {
@@ -97,7 +98,7 @@ impl Time {
     }
 }
 
-fn serve_call(work: impl Fn() -> xgcn_gpu::Result<()>) -> Result<()> {
+fn serve_call(work: impl Fn() -> crate::Result<()>) -> Result<()> {
     serve(|repeats| {
         let started = Instant::now();
         (0..repeats).try_for_each(|_| work())?;

@@ -8,12 +8,13 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use clap::Args;
 use serde_json::{Value, json};
-use xgcn_gpu::{Baselines, Dataset, Gpu, KernelTime, Recipe, Run, RunFolder};
 
-use super::options::{Device, Splits};
+use super::device::Device;
+use super::input::Splits;
 use super::print::{Printer, notice, shell_path, shell_word, table};
 use super::progress::Progress;
 use super::settings::RecipeFlags;
+use crate::{Baselines, Dataset, Gpu, KernelTime, Recipe, Run, RunFolder};
 
 /// The exit status that shells give a command which Ctrl-C ended.
 pub const INTERRUPTED: u8 = 130;
@@ -27,6 +28,10 @@ pub struct Interrupted {
 }
 
 #[derive(Args)]
+#[command(after_help = "Examples:
+  xgcn-gpu train follows.csv --out run
+  xgcn-gpu train purchases.parquet --bipartite --time-column date --out run
+  xgcn-gpu train follows.csv --model lightgcn --dim 128 --out run --resume")]
 pub struct Train {
     /// The run folder to write
     #[arg(long, value_name = "RUN")]
@@ -88,7 +93,7 @@ impl Train {
 
 fn check_memory(gpu: &Gpu, data: &Dataset, recipe: &Recipe, cap: Option<ByteSize>) -> Result<()> {
     if recipe.heuristic().is_none() {
-        let need = ByteSize(xgcn_gpu::memory_needed(Some(gpu), data, recipe)?);
+        let need = ByteSize(crate::memory_needed(Some(gpu), data, recipe)?);
         anyhow::ensure!(
             cap.is_none_or(|cap| need <= cap),
             "training needs {need} of device memory; raise --gpu-memory, or lower --dim, --batch or --rerank-links"

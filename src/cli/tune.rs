@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use super::options::Device;
+use super::device::Device;
 use super::print::{Printer, notice};
 
 #[derive(Args)]
@@ -16,7 +16,7 @@ pub struct Tune {
 impl Tune {
     pub fn run(self, printer: Printer) -> Result<()> {
         let (info, mut findings) = (self.device.open(false)?.info().clone(), Vec::new());
-        let tuning = xgcn_gpu::tune::search(&self.device.options(), |finding| {
+        let tuning = crate::tune::search(&self.device.options(), |finding| {
             notice!(
                 "{}: {} ({:.2} times the default's speed)",
                 finding.choice,

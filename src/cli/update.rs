@@ -6,15 +6,18 @@ use std::time::Instant;
 use anyhow::Result;
 use clap::Args;
 use serde_json::json;
-use xgcn_gpu::{EdgeList, Run, RunFolder};
 
-use super::options::{Input, describe_columns};
+use super::input::Input;
 use super::print::{Printer, notice};
+use crate::io::describe_columns;
+use crate::{EdgeList, Run, RunFolder};
 
 /// Past this share of new edges, a full training is worth its time.
 const LARGE_SHARE: f64 = 0.2;
 
 #[derive(Args)]
+#[command(after_help = "Example:
+  xgcn-gpu update run new-follows.csv --out run2")]
 pub struct Update {
     /// A run folder
     run: PathBuf,

@@ -26,6 +26,18 @@ impl AdapterInfo {
         self.kind == "software"
     }
 
+    /// What a user should know about the adapter, a line each.
+    pub fn notes(&self) -> Vec<String> {
+        let mut notes = vec![format!("device: {} ({}, {})", self.name, self.backend, self.driver)];
+        if self.is_software() {
+            notes.push("note: this is a software adapter, so the work runs on the CPU".into());
+        }
+        if self.is_old_lavapipe() {
+            notes.push("note: Mesa 25 or newer is many times faster than this driver; `make setup` in a clone looks for it".into());
+        }
+        notes
+    }
+
     pub fn is_old_lavapipe(&self) -> bool {
         self.lavapipe_version().is_some_and(|version| version < 25)
     }

@@ -52,6 +52,10 @@ impl Backend {
         Ok(Self { device, queue, failure, checked })
     }
 
+    pub fn fail(&self, cause: &str) {
+        self.failure.get_or_init(|| cause.to_owned());
+    }
+
     pub fn check(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |cause| Err(Error::Device(cause.clone())))
     }

@@ -26,6 +26,7 @@ pub enum Kernels {
     Lavapipe,
 }
 
+/// Which adapter to open, and how.
 #[derive(Clone, Debug, Default)]
 pub struct GpuOptions {
     /// An index into [`adapters`](super::adapters), or part of an adapter's name or driver.
@@ -71,7 +72,7 @@ pub(super) struct Shared {
 struct Traits {
     info: AdapterInfo,
     kernels: Kernels,
-    chunk_bytes: Option<usize>,
+    options: GpuOptions,
     features: OptionalFeatures,
     tuning: Tuning,
 }
@@ -105,8 +106,7 @@ impl Gpu {
         earlier_threads.iter().for_each(super::placement::pin_new_workers);
         let profiler = options.profile.then(|| Profiler::new(&backend));
         let tuning = options.tuning.clone().unwrap_or_else(|| Tuning::load(&info));
-        let traits =
-            Traits { info, kernels, chunk_bytes: options.chunk_bytes, features: optional, tuning };
+        let traits = Traits { info, kernels, options: options.clone(), features: optional, tuning };
         Ok(Self::assemble(Some(backend), profiler, traits))
     }
 
@@ -134,7 +134,7 @@ impl Gpu {
             Traits {
                 info,
                 kernels: Kernels::Tiled,
-                chunk_bytes: None,
+                options: GpuOptions::default(),
                 features,
                 tuning: Tuning::default(),
             },
@@ -178,7 +178,7 @@ impl Gpu {
 
     /// The size of one chunk of anything that grows with the graph.
     pub fn chunk_bytes(&self) -> usize {
-        self.0.traits.chunk_bytes.unwrap_or(usize::MAX).min(self.binding_bytes())
+        self.0.traits.options.chunk_bytes.unwrap_or(usize::MAX).min(self.binding_bytes())
     }
 
     /// The most device memory that buffers have held at once.
@@ -204,6 +204,22 @@ impl Gpu {
     /// Waits for all submitted work.
     pub fn finish(&self) -> Result<()> {
         self.backend()?.wait(None)
+    }
+
+    /// Makes the work under way on other threads fail soon, and all later work on this handle.
+    pub fn cancel(&self) {
+        self.0.backend.iter().for_each(|backend| backend.fail("the work was cancelled"));
+    }
+
+    /// Fails once the device has, or has been cancelled.
+    pub fn check(&self) -> Result<()> {
+        self.0.backend.as_ref().map_or(Ok(()), Backend::check)
+    }
+
+    /// The same adapter, opened again to time every dispatch. `None` if it has no timestamps.
+    pub(crate) fn profiled(&self) -> Result<Option<Self>> {
+        let options = GpuOptions { profile: true, ..self.0.traits.options.clone() };
+        self.info().features.contains(&"timestamps").then(|| Self::open(&options)).transpose()
     }
 
     /// Gives the device up, as a reset of its driver would. All later work on it fails.

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::sync::Mutex;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use wgpu::BufferUsages;
 
 use super::backend::Backend;
 use super::program::{Dispatch, SUBMISSION_DISPATCHES};
 use crate::Result;
 
-#[derive(Clone, Debug, Default, Serialize)]
+/// What one kernel took, over all of its dispatches.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct KernelTime {
     pub kernel: String,
     pub dispatches: u64,

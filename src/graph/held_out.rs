@@ -28,6 +28,23 @@ pub struct HeldOutNotes {
     pub already_known: usize,
 }
 
+impl HeldOutNotes {
+    /// A sentence for each thing that skews the metrics of the edges that `name` stands for.
+    pub fn warnings(&self, name: &std::path::Path) -> impl Iterator<Item = String> {
+        let counts = [
+            (self.unknown_sources, "have a source that is not in the graph, and are left out"),
+            (self.unknown_targets, "have a target that is not in the graph, and count as misses"),
+            (
+                self.already_known,
+                "are known links, which are never recommended, and count as misses",
+            ),
+        ];
+        (counts.into_iter().filter(|&(count, _)| count > 0)).map(move |(count, what)| {
+            format!("{}: {count} of {} edges {what}", name.display(), self.pairs)
+        })
+    }
+}
+
 impl HeldOut {
     pub fn from_pairs(pairs: &[Pair]) -> Self {
         let mut sources: Vec<_> = pairs.iter().map(|&[source, _]| source).collect();

@@ -14,19 +14,33 @@ pub enum Side {
 
 /// Ids by node number. Each side is sorted, small numbers first and then text by its bytes, so the
 /// numbering does not depend on the order of a file's lines and needs no index to search.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct Ids {
     text: String,
     ends: Vec<usize>,
     /// Zero unless the graph is bipartite.
     first_target: usize,
+    /// For sources and for targets: a typed column held the ids as text.
+    pub(crate) written_as_text: [bool; 2],
+}
+
+/// How ids were typed is no part of which they are.
+impl PartialEq for Ids {
+    fn eq(&self, other: &Self) -> bool {
+        (self.parts(), self.first_target) == (other.parts(), other.first_target)
+    }
 }
 
 impl Ids {
     /// `None` unless `ends` cuts `text` into ids.
     pub(crate) fn from_parts(text: String, ends: Vec<usize>, first_target: usize) -> Option<Self> {
         let sound = ends.is_sorted() && ends.iter().all(|&end| text.is_char_boundary(end));
-        (sound && first_target <= ends.len()).then_some(Self { text, ends, first_target })
+        (sound && first_target <= ends.len()).then_some(Self {
+            text,
+            ends,
+            first_target,
+            ..Self::default()
+        })
     }
 
     pub(crate) fn parts(&self) -> (&str, &[usize]) {
@@ -73,6 +87,17 @@ impl Ids {
         None
     }
 
+    /// Whether every id of the side is a plain integer, unlike `007`, and was not given as text.
+    pub fn are_integers(&self, side: Side) -> bool {
+        let is_plain =
+            |id: &str| id.parse::<i128>().is_ok_and(|n| itoa::Buffer::new().format(n) == id);
+        let as_text = match self.first_target {
+            0 => self.written_as_text.contains(&true),
+            _ => self.written_as_text[side as usize],
+        };
+        !as_text && self.side(side).rev().all(|node| is_plain(self.name(node as u32)))
+    }
+
     pub(crate) fn first_target(&self) -> usize {
         self.first_target
     }
@@ -97,6 +122,7 @@ impl Ids {
                 all.push(least.1);
             }
         }
+        all.written_as_text = self.written_as_text;
         check_node_count(all.len()).map(|()| (all, numbers))
     }
 

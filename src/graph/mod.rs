@@ -1,6 +1,7 @@
 //! Graphs on the host: ids, compressed rows, held-out links, splits and the generator.
 
 mod attributes;
+mod communities;
 mod csr;
 mod generate;
 mod held_out;
@@ -14,6 +15,7 @@ mod shared;
 mod split;
 
 pub use attributes::Attributes;
+pub use communities::communities;
 pub use csr::Csr;
 pub use generate::{SyntheticGraph, readable_name};
 pub use held_out::{HeldOut, HeldOutNotes};

@@ -46,6 +46,8 @@ pub struct RawEdges {
     /// Empty, or one for each edge.
     pub weights: Vec<f32>,
     pub times: Vec<f64>,
+    /// For sources and for targets: a typed column held the ids as text, even those that spell numbers.
+    pub written_as_text: [bool; 2],
     names: Ids,
     index: HashTable<u32>,
     hasher: RandomState,
@@ -75,6 +77,11 @@ impl RawEdges {
             names.push(id);
         }
         Key(Key::FIRST_TEXT + found)
+    }
+
+    pub fn integer_key(&mut self, id: i128) -> Key {
+        let small = u64::try_from(id).ok().and_then(Key::from_number);
+        small.unwrap_or_else(|| self.key(itoa::Buffer::new().format(id)))
     }
 
     pub fn name(&self, key: Key) -> Cow<'_, str> {
@@ -154,6 +161,7 @@ impl RawEdges {
                 None => ids.push(itoa::Buffer::new().format(key.0)),
             });
         }
+        ids.written_as_text = self.written_as_text;
         let (rows, target_side) = (self.len(), &sides[sides.len() - 1]);
         let has_attributes = !(self.weights.is_empty() && self.times.is_empty());
         let mut blocks: Vec<_> = (self.blocks.into_par_iter())

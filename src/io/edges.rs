@@ -3,13 +3,11 @@
 use std::io::Read;
 use std::path::Path;
 
-use serde::Serialize;
-
 use super::fields::{Fields, Record, Separator};
 use super::formats::Reading;
 use super::kind::{self, KindHint};
-use super::source;
 use super::values::Purpose;
+use super::{Origin, ReadSummary, source};
 use crate::error::AtPath;
 use crate::graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, RawEdges};
 use crate::{Error, Result};
@@ -53,25 +51,6 @@ impl ReadOptions {
     }
 }
 
-/// What was read, and what was dropped.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct ReadSummary {
-    pub nodes: usize,
-    /// Distinct, without self-loops. An undirected pair counts once.
-    pub edges: usize,
-    pub kind: Kind,
-    pub kind_reason: String,
-    /// Pairs in the file, before any was dropped.
-    pub rows: usize,
-    pub self_loops: usize,
-    /// Rows that repeat an earlier one in the same direction.
-    pub duplicates: usize,
-    /// The header's names for the source and the target column.
-    pub columns: Option<[String; 2]>,
-    pub unused_columns: usize,
-}
-
 #[derive(Clone)]
 pub struct EdgeList {
     pub ids: Ids,
@@ -88,15 +67,15 @@ pub(super) struct Parsed {
 }
 
 impl EdgeList {
-    pub fn read(path: impl AsRef<Path>, options: &ReadOptions) -> Result<Self> {
-        let reading = Reading { path: path.as_ref(), options, purpose: Purpose::Graph };
-        Self::from_parsed(reading.open()?, reading)
+    pub fn read(origin: impl Into<Origin>, options: &ReadOptions) -> Result<Self> {
+        let origin = origin.into();
+        Self::from_parsed(origin.parse(options, Purpose::Graph)?, origin.name(), options)
     }
 
     /// Reads edges that belong to a graph of this `kind`.
-    pub fn read_as(path: impl AsRef<Path>, options: &ReadOptions, kind: Kind) -> Result<Self> {
+    pub fn read_as(origin: impl Into<Origin>, options: &ReadOptions, kind: Kind) -> Result<Self> {
         check_kind(options, kind)?;
-        Self::read(path, &ReadOptions { kind: Some(kind), ..options.clone() })
+        Self::read(origin, &ReadOptions { kind: Some(kind), ..options.clone() })
     }
 
     /// `name` stands for the file in errors.
@@ -106,10 +85,10 @@ impl EdgeList {
         options: &ReadOptions,
     ) -> Result<Self> {
         let reading = Reading { path: name.as_ref(), options, purpose: Purpose::Graph };
-        Self::from_parsed(reading.stream(Box::new(bytes))?, reading)
+        Self::from_parsed(reading.stream(Box::new(bytes))?, reading.path, options)
     }
 
-    fn from_parsed(parsed: Parsed, Reading { path, options, .. }: Reading) -> Result<Self> {
+    fn from_parsed(parsed: Parsed, path: &Path, options: &ReadOptions) -> Result<Self> {
         let Parsed { edges, hint, columns, unused_columns } = parsed;
         let (rows, mut decided) = (edges.len(), None);
         let numbered = edges.number(|ids_overlap| {
@@ -158,17 +137,19 @@ pub(super) fn check_kind(options: &ReadOptions, of_graph: Kind) -> Result<()> {
 
 /// Reads links between the nodes of `graph`, whose kind they take.
 pub fn read_held_out(
-    path: impl AsRef<Path>,
+    origin: impl Into<Origin>,
     options: &ReadOptions,
     ids: &Ids,
     graph: &Graph,
 ) -> Result<(HeldOut, HeldOutNotes)> {
-    let path = path.as_ref();
+    let origin = origin.into();
     check_kind(options, graph.kind())?;
-    let parsed = Reading { path, options, purpose: Purpose::HeldOut }.open()?;
+    let parsed = origin.parse(options, Purpose::HeldOut)?;
     let (held_out, notes) = HeldOut::from_ids(&parsed.edges, ids, graph);
     match held_out.pairs().is_empty() {
-        true => Err(Error::file(path, "none of its edges is between two nodes of the graph")),
+        true => {
+            Err(Error::file(origin.name(), "none of its edges is between two nodes of the graph"))
+        }
         false => Ok((held_out, notes)),
     }
 }

@@ -74,9 +74,9 @@ impl Reading<'_> {
         })
     }
 
-    fn not_empty(self, parsed: Parsed) -> Result<Parsed> {
+    pub fn not_empty(self, parsed: Parsed) -> Result<Parsed> {
         match parsed.edges.is_empty() {
-            true => Err(Error::file(self.path, "the file holds no edges")),
+            true => Err(Error::file(self.path, "it holds no edges")),
             false => Ok(parsed),
         }
     }

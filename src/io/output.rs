@@ -30,7 +30,7 @@ pub(super) fn hidden_folder_beside(path: &Path) -> Result<TempDir> {
 
 pub(super) fn refuse_existing(path: &Path, force: bool) -> Result<()> {
     match !force && path.symlink_metadata().is_ok() {
-        true => Err(Error::file(path, "already exists; pass --force to replace it")),
+        true => Err(Error::exists(path)),
         false => Ok(()),
     }
 }

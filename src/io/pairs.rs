@@ -1,11 +1,10 @@
 //! Reading pairs to score: all of them, in the order given, with their labels.
 
 use std::borrow::Cow;
-use std::path::Path;
 
-use super::ReadOptions;
 use super::edges::check_kind;
-use super::formats::Reading;
+use super::{Origin, ReadOptions};
+
 use super::values::Purpose;
 use crate::Result;
 use crate::graph::{Kind, RawEdges};
@@ -17,9 +16,9 @@ pub struct PairList {
 
 impl PairList {
     /// The pairs take the `kind` of the graph that they belong to.
-    pub fn read(path: impl AsRef<Path>, options: &ReadOptions, kind: Kind) -> Result<Self> {
+    pub fn read(origin: impl Into<Origin>, options: &ReadOptions, kind: Kind) -> Result<Self> {
         check_kind(options, kind)?;
-        let parsed = Reading { path: path.as_ref(), options, purpose: Purpose::Pairs }.open()?;
+        let parsed = origin.into().parse(options, Purpose::Pairs)?;
         Ok(Self { edges: parsed.edges, columns: parsed.columns })
     }
 

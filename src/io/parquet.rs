@@ -181,6 +181,10 @@ fn read_group(
         if rows == 0 {
             return Ok(());
         }
+        for (column, is_text) in edges.written_as_text.iter_mut().enumerate() {
+            *is_text =
+                matches!(batches[column], Batch::Text(_)) && value_of(&ids[column]).is_none();
+        }
         let mut pairs = Vec::with_capacity(rows);
         for at in 0..rows {
             let mut key = |column: usize| {

@@ -6,7 +6,7 @@ use parquet::data_type::{ByteArray, DataType};
 use parquet::file::reader::RowGroupReader;
 use parquet::schema::types::ColumnDescriptor;
 
-use super::values::Quantity;
+use super::values::{Quantity, real_key, text_key};
 use crate::graph::{Key, RawEdges};
 
 const BATCH_ROWS: usize = 1 << 16;
@@ -163,27 +163,11 @@ impl Batch {
     }
 
     pub fn key(&self, at: usize, edges: &mut RawEdges) -> Result<Key, &'static str> {
-        let whole = match self {
-            Self::Whole(values) => values[at],
-            // A data frame turns a column of integers into floats once it has held a null.
-            Self::Real(values) if values[at].fract() == 0.0 && values[at].abs() < 9e15 => {
-                values[at] as i128
-            }
-            Self::Real(_) => {
-                return Err(
-                    "is not a whole number or text, so it is no id; pass --source-column and --target-column",
-                );
-            }
-            Self::Text(values) => {
-                return match std::str::from_utf8(values[at].data()) {
-                    Ok("") => Err("is empty"),
-                    Ok(id) if !id.contains('\0') => Ok(edges.key(id)),
-                    _ => Err("is not UTF-8 text"),
-                };
-            }
-        };
-        let small = u64::try_from(whole).ok().and_then(Key::from_number);
-        Ok(small.unwrap_or_else(|| edges.key(itoa::Buffer::new().format(whole))))
+        match self {
+            Self::Whole(values) => Ok(edges.integer_key(values[at])),
+            Self::Real(values) => real_key(values[at], edges),
+            Self::Text(values) => text_key(values[at].data(), edges),
+        }
     }
 
     pub fn push_value(

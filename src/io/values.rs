@@ -1,7 +1,7 @@
-//! The columns that hold an edge's weight, time or label, and the values in them.
+//! What the values in a table's columns stand for: ids, weights, times and labels.
 
 use super::ReadOptions;
-use crate::graph::RawEdges;
+use crate::graph::{Key, RawEdges};
 
 /// What a file is read for, which decides the columns that count.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -92,5 +92,24 @@ impl Quantity {
             Self::Label => "a label, which is 1 or true for a link, and 0, -1 or false for none",
         };
         format!("`{}` is not {wanted}", super::rows::excerpt(text.as_bytes()))
+    }
+}
+
+/// A data frame turns a column of integers into floats once it has held a null.
+pub fn real_key(id: f64, edges: &mut RawEdges) -> Result<Key, &'static str> {
+    match id.fract() == 0.0 && id.abs() < 9e15 {
+        true => Ok(edges.integer_key(id as i128)),
+        false if id.is_nan() => Err("is missing"),
+        false => Err(
+            "is not a whole number or text, so it is no id; pass --source-column and --target-column",
+        ),
+    }
+}
+
+pub fn text_key(id: &[u8], edges: &mut RawEdges) -> Result<Key, &'static str> {
+    match std::str::from_utf8(id) {
+        Ok("") => Err("is empty"),
+        Ok(id) if !id.contains('\0') => Ok(edges.key(id)),
+        _ => Err("is not UTF-8 text"),
     }
 }

@@ -1,6 +1,6 @@
 //! Metrics for groups of the held-out links, to show where a model is strong.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{DeviceScorer, Evaluator, Metrics};
 use crate::Result;
@@ -19,7 +19,8 @@ pub struct Evaluation {
     pub by_reverse_link: Vec<Group>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+/// The metrics of some of the held-out links.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Group {
     pub group: String,

@@ -74,6 +74,7 @@ pub trait Ranker {
 
     /// The lists of a batch on the device. They are there once `program` has run this far.
     fn record(&self, program: &mut Program, batch: &[u32]) -> Result<RankedLists> {
+        program.gpu().check()?;
         let lists = RankedLists::new(program.gpu(), batch.len(), self.request().k);
         lists.write(&self.lists(batch)?);
         Ok(lists)

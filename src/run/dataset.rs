@@ -1,7 +1,10 @@
 //! A graph divided into what a model learns from and what it is measured on.
 
+use crate::Result;
 use crate::graph::{self, Graph, HeldOut, Ids, Pair};
+use crate::io::{EdgeList, Origin, ReadOptions, read_held_out};
 
+/// A graph to train on, with its validation and test edges.
 #[derive(Clone)]
 pub struct Dataset {
     pub ids: Ids,
@@ -13,6 +16,31 @@ pub struct Dataset {
 }
 
 impl Dataset {
+    /// Like [`new`](Self::new), reading the validation and the test edges. `warn` hears of those
+    /// that skew the metrics.
+    pub fn read(
+        EdgeList { ids, graph, .. }: EdgeList,
+        [valid, test]: [Option<Origin>; 2],
+        options: &ReadOptions,
+        seed: u32,
+        mut warn: impl FnMut(String),
+    ) -> Result<Self> {
+        let mut read = |origin: Origin, known: &Graph| {
+            let name = origin.name().to_owned();
+            let (held_out, notes) = read_held_out(origin, options, &ids, known)?;
+            notes.warnings(&name).for_each(&mut warn);
+            Result::<_>::Ok(held_out)
+        };
+        let valid = valid.map(|valid| read(valid, &graph)).transpose()?;
+        // Validation links are known by the time of the test.
+        let test = test.map(|test| match &valid {
+            Some(valid) => read(test, &graph.with(&valid.pairs())),
+            None => read(test, &graph),
+        });
+        let test = test.transpose()?;
+        Ok(Self::new(ids, graph, valid, test, seed))
+    }
+
     /// Without `valid`, holds out validation edges, and test edges too if there is no `test`.
     pub fn new(
         ids: Ids,

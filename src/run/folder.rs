@@ -44,6 +44,9 @@ struct Manifest {
     /// Present for a model that learns nothing, which has no model file.
     #[serde(skip_serializing_if = "Option::is_none")]
     heuristic: Option<Heuristic>,
+    /// For sources and for targets: a typed column held the ids as text.
+    #[serde(default)]
+    text_ids: [bool; 2],
     /// The CRC-32 of each other file.
     checksums: BTreeMap<String, u32>,
     #[serde(flatten)]
@@ -63,13 +66,12 @@ impl RunFolder {
         let path = path.as_ref();
         let folder = Self::claim(path, force, false)?;
         match (force, path.join(CHECKPOINT).exists(), folder.holds_a_run()) {
-            (false, true, _) => Err(Error::file(
+            (false, true, _) => Err(Error::io(
                 path,
+                io::ErrorKind::AlreadyExists,
                 "already exists, with an unfinished training; pass --resume to go on, or --force to start again",
             )),
-            (false, _, true) => {
-                Err(Error::file(path, "already exists; pass --force to replace it"))
-            }
+            (false, _, true) => Err(Error::exists(path)),
             _ => Ok(folder),
         }
     }
@@ -126,6 +128,7 @@ impl RunFolder {
             kind: run.graph.kind(),
             first_target: run.graph.targets().start,
             heuristic,
+            text_ids: run.ids.written_as_text,
             checksums,
             record: run.record.clone(),
         };
@@ -164,7 +167,8 @@ impl Run {
         let manifest = read_manifest(folder)?;
         let (ids, graph) = read_tensors(folder, GRAPH, &manifest, |file| {
             let text = String::from_utf8(values(file, "id_text")?).ok()?;
-            let ids = Ids::from_parts(text, values(file, "id_ends")?, manifest.first_target)?;
+            let mut ids = Ids::from_parts(text, values(file, "id_ends")?, manifest.first_target)?;
+            ids.written_as_text = manifest.text_ids;
             let links =
                 Csr::from_parts(values(file, "offsets")?, values(file, "targets")?, ids.len())?;
             let two_sides = (1..ids.len()).contains(&manifest.first_target);
@@ -200,9 +204,10 @@ pub(super) fn read_record(folder: &Path) -> Result<Record> {
 fn read_manifest(folder: &Path) -> Result<Manifest> {
     let path = folder.join(MANIFEST);
     if !path.is_file() {
-        return Err(Error::file(
+        return Err(Error::io(
             folder,
-            match folder.join(CHECKPOINT).exists() {
+            io::ErrorKind::NotFound,
+            &match folder.join(CHECKPOINT).exists() {
                 true => {
                     "holds only a checkpoint; finish it with the same `train` command and --resume"
                         .to_owned()

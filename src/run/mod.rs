@@ -22,9 +22,10 @@ pub use training::{memory_needed, train};
 
 use serde::{Deserialize, Serialize};
 
+use crate::gpu::KernelTime;
 use crate::graph::{Graph, Ids, Side};
 use crate::models::Settings;
-use crate::rank::{Embeddings, Metrics, Reranker, Scorer};
+use crate::rank::{Embeddings, Group, Metrics, Reranker, Scorer};
 use crate::train::Epoch;
 use crate::{Error, Result};
 
@@ -57,7 +58,13 @@ pub struct Record {
     pub test: Option<Metrics>,
     /// On the test edges, or without any on the validation edges.
     pub baselines: Option<Baselines>,
+    /// Tenths of the same edges' sources, by rising number of known targets.
+    #[serde(default)]
+    pub by_degree: Vec<Group>,
     pub history: Vec<Epoch>,
+    /// Empty unless the device was opened with [`profile`](crate::GpuOptions::profile).
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub profile: Vec<KernelTime>,
 }
 
 impl Run {

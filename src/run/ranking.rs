@@ -5,10 +5,12 @@ use serde::Serialize;
 
 use super::Run;
 use crate::gpu::Gpu;
-use crate::graph::{HeldOut, NodeSet, Pair, PerThread, SharedNeighbours};
-use crate::rank::{DeviceScorer, Evaluation, Request, Reranker, Scorer};
+use crate::graph::{HeldOut, NodeSet, Pair, PerThread, SharedNeighbours, Side};
+use crate::io::{Origin, ReadOptions, read_held_out};
+use crate::rank::{DEFAULT_CUTS, DeviceScorer, Evaluation, Request, Reranker, Scorer};
 use crate::{Error, Result};
 
+/// One row of a source's list.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Recommendation<'a> {
@@ -20,6 +22,9 @@ pub struct Recommendation<'a> {
     /// The neighbours that the two share. In a bipartite graph, the source's items that share a
     /// user with the target.
     pub shared: usize,
+    /// The node numbers of the source and the target.
+    #[serde(skip)]
+    pub nodes: Pair,
     /// The first [`Ranking::explain`] of those with the fewest links.
     #[serde(skip)]
     named: [Option<&'a str>; Ranking::MOST_NAMED],
@@ -62,6 +67,33 @@ impl Run {
     pub fn evaluate(&self, gpu: &Gpu, held_out: &HeldOut, cuts: &[usize]) -> Result<Evaluation> {
         self.ranking().evaluate(gpu, held_out, cuts)
     }
+
+    /// Replaces the record's test metrics by those on `test`, and drops its baselines.
+    pub fn measure(&mut self, gpu: &Gpu, test: &HeldOut) -> Result<()> {
+        let Evaluation { overall, by_degree, .. } = self.evaluate(gpu, test, &DEFAULT_CUTS)?;
+        let record = &mut self.record;
+        (record.test, record.by_degree, record.baselines) = (Some(overall), by_degree, None);
+        Ok(())
+    }
+
+    /// Reads links between the run's nodes. `warn` hears of those that skew the metrics.
+    pub fn read_held_out(
+        &self,
+        origin: impl Into<Origin>,
+        options: &ReadOptions,
+        warn: impl FnMut(String),
+    ) -> Result<HeldOut> {
+        let origin = origin.into();
+        let name = origin.name().to_owned();
+        let (held_out, notes) = read_held_out(origin, options, &self.ids, &self.graph)?;
+        notes.warnings(&name).for_each(warn);
+        Ok(held_out)
+    }
+
+    /// The node numbers of a pair that can be scored: two different nodes, a source and a target.
+    pub fn pair(&self, source: &str, target: &str) -> Option<Pair> {
+        Some([self.source(source)?, self.ids.find(Side::Target, target)?]).filter(|[a, b]| a != b)
+    }
 }
 
 impl<'a> Ranking<'a> {
@@ -84,6 +116,19 @@ impl<'a> Ranking<'a> {
         let kept =
             graph.targets().map(|node| node as u32).filter(|&node| so_far(node) && keep(node));
         Self { allowed: Some(NodeSet::new(graph.nodes(), kept)), ..self }
+    }
+
+    /// Offers only the targets with these ids, or with `offered` false, never those. Returns how
+    /// many ids are no target's. It fails if none is, since a list in the wrong form would bar nothing.
+    pub fn restrict(&mut self, ids: &[String], offered: bool) -> Result<usize> {
+        let found = || ids.iter().filter_map(|id| self.run.ids.find(Side::Target, id));
+        let (listed, unknown) =
+            (NodeSet::new(self.run.graph.nodes(), found()), ids.len() - found().count());
+        if unknown > 0 && unknown == ids.len() {
+            return Err(Error::Data("none of the listed ids is a target in the graph".into()));
+        }
+        *self = self.clone().only(|node| listed.contains(node) == offered);
+        Ok(unknown)
     }
 
     fn on_device<R>(&self, gpu: &Gpu, work: impl FnOnce(DeviceScorer) -> R) -> R {
@@ -124,6 +169,7 @@ impl<'a> Ranking<'a> {
         graph.both_ways();
         let finders = PerThread::new(|| SharedNeighbours::new(graph));
         for batch in &ranker.request().batches {
+            gpu.check()?;
             let lists = ranker.lists(batch)?;
             let shared: Vec<_> = (batch.par_iter().zip(&lists))
                 .map(|(&source, list)| {
@@ -135,13 +181,15 @@ impl<'a> Ranking<'a> {
                 for ((rank, (target, score)), shared) in (1..=k).zip(list).zip(shared) {
                     let named =
                         std::array::from_fn(|at| shared.named.get(at).map(|&node| ids.name(node)));
-                    let (source, target) = (ids.name(source), ids.name(target));
+                    let nodes = [source, target];
+                    let [source, target] = nodes.map(|node| ids.name(node));
                     each(Recommendation {
                         source,
                         rank,
                         target,
                         score,
                         shared: shared.count,
+                        nodes,
                         named,
                     })?;
                 }
@@ -156,6 +204,17 @@ impl<'a> Ranking<'a> {
         self.on_device(gpu, |scorer| {
             Evaluation::measure(gpu, scorer, graph, held_out, cuts, record.seed)
         })
+    }
+
+    /// Like [`scores`](Self::scores), with no score where there is no pair.
+    pub fn scores_where_given(
+        &self,
+        gpu: &Gpu,
+        pairs: &[Option<Pair>],
+    ) -> Result<Vec<Option<f32>>> {
+        let given: Vec<_> = pairs.iter().flatten().copied().collect();
+        let mut scores = self.scores(gpu, &given)?.into_iter();
+        Ok(pairs.iter().map(|pair| pair.and_then(|_| scores.next())).collect())
     }
 
     /// The score that [`recommend`](Self::recommend) would give each pair of two different nodes.

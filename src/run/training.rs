@@ -8,7 +8,7 @@ use super::{Dataset, Record, Run};
 use crate::gpu::Gpu;
 use crate::graph::{self, Graph, HeldOut};
 use crate::models::Recipe;
-use crate::rank::{DeviceScorer, Metrics, Reranker, Scorer};
+use crate::rank::{DEFAULT_CUTS, DeviceScorer, Evaluation, Metrics, Reranker, Scorer};
 use crate::train::{Epoch, Trained, Trainer, fit_reranker};
 use crate::{Error, Result};
 
@@ -62,7 +62,9 @@ pub(super) fn new_record(gpu: &Gpu, data: &Dataset, recipe: &Recipe) -> Result<R
         valid: None,
         test: None,
         baselines: None,
+        by_degree: Vec::new(),
         history: Vec::new(),
+        profile: Vec::new(),
     })
 }
 
@@ -124,6 +126,7 @@ pub(super) fn train_from(
         job.settled.record.test = job.measure(scorer, &known, job.test)?;
         job.compare(scorer, &known, job.test)?;
     }
+    job.settled.record.profile = gpu.profile();
     let graph = known.with(&borrowed_test);
     if !borrowed_test.is_empty() {
         reranker = reranker_for(&graph);
@@ -203,15 +206,24 @@ impl Job<'_> {
         trainer.finish()
     }
 
+    /// The test edges come last, so their groups are the ones that stay.
     fn measure(
-        &self,
+        &mut self,
         scorer: DeviceScorer,
         known: &Graph,
         held_out: Option<&HeldOut>,
     ) -> Result<Option<Metrics>> {
-        held_out
-            .map(|held_out| scorer.measure(self.gpu, known, held_out, self.recipe.seed))
-            .transpose()
+        let Some(held_out) = held_out else { return Ok(None) };
+        let Evaluation { overall, by_degree, .. } = Evaluation::measure(
+            self.gpu,
+            scorer,
+            known,
+            held_out,
+            &DEFAULT_CUTS,
+            self.recipe.seed,
+        )?;
+        self.settled.record.by_degree = by_degree;
+        Ok(Some(overall))
     }
 
     fn compare(

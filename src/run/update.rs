@@ -56,6 +56,7 @@ impl Run {
             valid: None,
             test: None,
             baselines: None,
+            by_degree: Vec::new(),
             ..self.record.clone()
         };
         Ok(Self { ids, graph, scorer, reranker, record })

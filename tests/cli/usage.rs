@@ -108,3 +108,22 @@ fn half_precision_runs_with_lavapipes_wide_vectors() {
         here.command(&format!("train edges.txt --out run --precision f16 --min-steps 1 {QUICK}"));
     command.env("LP_NATIVE_VECTOR_WIDTH", "512").assert().success();
 }
+
+#[test]
+fn quiet_keeps_results_and_warnings_and_nothing_has_colour_off_a_terminal() {
+    let here = Workspace::new();
+    here.write("edges.txt", "1 2\n2 3\n");
+    let (output, notices) = here.exits(0, &format!("train edges.txt --out run -q {QUICK}"));
+    assert!(output.contains("trained for") && notices.is_empty(), "{notices}");
+    assert!(here.exits(0, "evaluate run --test edges.txt --quiet").1.starts_with("warning"));
+    let help = here.run("train --help");
+    assert!(help.contains("Examples:") && !help.contains('\x1b'));
+}
+
+#[test]
+fn completions_know_commands_and_settings() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let script = Workspace::new().run(&format!("completions {shell}"));
+        assert!(script.contains("recommend") && script.contains("learning-rate"), "{shell}");
+    }
+}

@@ -1,0 +1,47 @@
+//! An open adapter.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use pyo3::prelude::*;
+use serde_json::json;
+use xgcn_gpu::{Gpu, GpuOptions};
+
+use crate::errors::OrRaise;
+
+#[pyclass(frozen)]
+pub struct Device {
+    pub gpu: Gpu,
+    /// Asks a training into a folder to save itself and end.
+    pub stop: AtomicBool,
+}
+
+#[pymethods]
+impl Device {
+    #[new]
+    fn new(device: Option<String>, profile: bool) -> PyResult<Self> {
+        // The lock stays held, so that no Python thread starts while the workers are pinned.
+        let options = GpuOptions { device, profile, pin_workers: true, ..Default::default() };
+        Ok(Self { gpu: Gpu::open(&options).or_raise()?, stop: false.into() })
+    }
+
+    fn notes(&self) -> Vec<String> {
+        self.gpu.info().notes()
+    }
+
+    fn is_usable(&self) -> bool {
+        self.gpu.check().is_ok()
+    }
+
+    fn cancel(&self) {
+        self.gpu.cancel();
+    }
+
+    fn stop(&self) {
+        self.stop.store(true, Relaxed);
+    }
+}
+
+#[pyfunction]
+pub fn devices() -> String {
+    json!(xgcn_gpu::adapters()).to_string()
+}

@@ -1,0 +1,94 @@
+//! Edges and the options for reading them, from the shapes that `xgcn_gpu/_input.py` gives them.
+
+use std::path::PathBuf;
+
+use numpy::PyReadonlyArray1;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use xgcn_gpu::{Column, Error, Format, Frame, Kind, Origin, ReadOptions};
+
+#[derive(FromPyObject)]
+pub enum Edges {
+    Path(PathBuf),
+    Table {
+        name: String,
+        header: Vec<String>,
+        column: Py<PyAny>,
+        kind: Option<String>,
+        nodes: Option<Py<PyAny>>,
+        matrix_shape: Option<[u64; 2]>,
+    },
+}
+
+#[derive(FromPyObject)]
+enum Values<'py> {
+    Integers(PyReadonlyArray1<'py, i64>),
+    Reals(PyReadonlyArray1<'py, f64>),
+    Texts(PyReadonlyArray1<'py, i64>, Vec<String>, bool),
+}
+
+fn column(values: &Bound<PyAny>) -> PyResult<Column> {
+    Ok(match values.extract()? {
+        Values::Integers(values) => Column::Integers(values.as_array().to_vec()),
+        Values::Reals(values) => Column::Reals(values.as_array().to_vec()),
+        Values::Texts(codes, texts, integers) => {
+            Column::Texts { codes: codes.as_array().to_vec(), texts, integers }
+        }
+    })
+}
+
+fn kind(name: Option<String>) -> PyResult<Option<Kind>> {
+    serde_json::from_value(name.into())
+        .map_err(|cause| PyValueError::new_err(format!("kind: {cause}")))
+}
+
+impl Edges {
+    pub fn origin(self, py: Python) -> PyResult<Origin> {
+        match self {
+            Self::Path(path) => Ok(path.into()),
+            Self::Table { name, header, column: fetch, kind: stated, nodes, matrix_shape } => {
+                let mut frame = Frame::new(header, move |at| {
+                    Python::attach(|py| {
+                        let fetched =
+                            fetch.bind(py).call1((at,)).and_then(|values| column(&values));
+                        fetched.map_err(|cause| Error::Data(cause.value(py).to_string()))
+                    })
+                });
+                (frame.name, frame.kind, frame.matrix_shape) = (name, kind(stated)?, matrix_shape);
+                frame.nodes = nodes.map(|nodes| column(nodes.bind(py))).transpose()?;
+                Ok(frame.into())
+            }
+        }
+    }
+}
+
+#[derive(FromPyObject)]
+pub struct Reading {
+    kind: Option<String>,
+    format: Option<String>,
+    separator: Option<String>,
+    header: Option<bool>,
+    source_column: Option<String>,
+    target_column: Option<String>,
+    weight_column: Option<String>,
+    time_column: Option<String>,
+}
+
+impl Reading {
+    pub fn options(self) -> PyResult<ReadOptions> {
+        let mut options = ReadOptions::default();
+        (options.kind, options.header) = (kind(self.kind)?, self.header);
+        options.format = match self.format.as_deref() {
+            None => None,
+            Some("edges") => Some(Format::Edges),
+            Some("adjacency") => Some(Format::Adjacency),
+            Some(_) => return Err(PyValueError::new_err("format is `edges` or `adjacency`")),
+        };
+        let separator = self.separator.map(|text| text.parse()).transpose();
+        options.separator =
+            separator.map_err(|cause| PyValueError::new_err(format!("separator: {cause}")))?;
+        (options.source_column, options.target_column) = (self.source_column, self.target_column);
+        (options.weight_column, options.time_column) = (self.weight_column, self.time_column);
+        Ok(options)
+    }
+}

@@ -1,0 +1,71 @@
+//! Training.
+
+use std::path::PathBuf;
+
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use serde_json::json;
+use xgcn_gpu::{Dataset, EdgeList, Epoch, Recipe, RunFolder};
+
+use crate::device::Device;
+use crate::errors::OrRaise;
+use crate::input::{Edges, Reading};
+use crate::run::Run;
+
+/// Calls the methods of `xgcn_gpu._work.Listener`, from a thread that does not hold the lock.
+#[derive(FromPyObject)]
+#[pyo3(transparent)]
+pub struct Listener(Py<PyAny>);
+
+impl Listener {
+    pub fn tell(&self, method: &str, text: String) {
+        Python::attach(|py| {
+            if let Err(error) = self.0.call_method1(py, method, (text,)) {
+                error.write_unraisable(py, None);
+            }
+        });
+    }
+}
+
+fn recipe(settings: &str) -> PyResult<Recipe> {
+    let settings = serde_json::from_str(settings);
+    Recipe::resolve(&settings.map_err(|cause| PyValueError::new_err(cause.to_string()))?).or_raise()
+}
+
+#[pyfunction]
+pub fn resolve_settings(settings: &str) -> PyResult<String> {
+    Ok(json!(recipe(settings)?).to_string())
+}
+
+/// `parts` are the training, validation and test edges. `folder` is a path, whether to replace what is there, and whether to resume it.
+#[pyfunction]
+pub fn train(
+    py: Python,
+    device: &Device,
+    parts: (Edges, Option<Edges>, Option<Edges>),
+    reading: Reading,
+    settings: &str,
+    folder: Option<(PathBuf, bool, bool)>,
+    listener: Listener,
+) -> PyResult<Run> {
+    let (edges, valid, test) = parts;
+    let (recipe, options, edges) = (recipe(settings)?, reading.options()?, edges.origin(py)?);
+    let [valid, test] = [valid, test].map(|edges| edges.map(|edges| edges.origin(py)).transpose());
+    let held_out = [valid?, test?];
+    let run = py.detach(|| {
+        let folder = folder.map(|(path, force, resume)| match resume {
+            true => RunFolder::resume(path, force),
+            false => RunFolder::create(path, force),
+        });
+        let (folder, edges) = (folder.transpose()?, EdgeList::read(edges, &options)?);
+        listener.tell("note", edges.summary.to_string());
+        let warn = |warning| listener.tell("warn", warning);
+        let data = Dataset::read(edges, held_out, &options, recipe.seed, warn)?;
+        let on_epoch = |epoch: &Epoch| listener.tell("epoch", json!(epoch).to_string());
+        match folder {
+            Some(folder) => folder.train(&device.gpu, data, &recipe, &device.stop, on_epoch),
+            None => xgcn_gpu::train(&device.gpu, data, &recipe, on_epoch),
+        }
+    });
+    run.map(Run).or_raise()
+}

@@ -1,0 +1,151 @@
+"""The shapes that edges come in, as a path or as a table whose columns Rust can take whole."""
+
+import os
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+StrPath = str | os.PathLike[str]
+# Integers, reals, or codes into distinct texts with whether those spell integers.
+Column = NDArray[np.int64] | NDArray[np.float64] | tuple[NDArray[np.int64], list[str], bool]
+
+
+@dataclass
+class Table:
+    name: str
+    header: list[str]
+    column: Callable[[int], Column]
+    kind: str | None = None
+    nodes: Column | None = None
+    matrix_shape: tuple[int, int] | None = None
+
+
+Source = StrPath | Table
+
+
+@dataclass
+class Reading:
+    """How edges are read. Whatever is left out follows from the data."""
+
+    kind: str | None = None
+    format: str | None = None
+    separator: str | None = None
+    header: bool | None = None
+    source_column: str | None = None
+    target_column: str | None = None
+    weight_column: str | None = None
+    time_column: str | None = None
+
+    @classmethod
+    def take(cls, options: dict[str, Any]) -> "Reading":
+        """Takes its own keys out of `options`."""
+        own = {field.name: options.pop(field.name, None) for field in fields(cls)}
+        for key, value in own.items():
+            # Python counts columns from 0, and the readers from 1.
+            if key.endswith("_column") and isinstance(value, int | np.integer):
+                own[key] = str(value + 1)
+        return cls(**own)
+
+
+def read(edges: Any, options: dict[str, Any]) -> tuple[Source, Reading]:
+    reading = Reading.take(options)
+    if options:
+        raise TypeError(f"unexpected keyword argument {next(iter(options))!r}")
+    return source(edges, reading), reading
+
+
+def source(edges: Any, reading: Reading) -> Source:
+    if isinstance(edges, str | os.PathLike):
+        return edges
+    if isinstance(edges, pd.DataFrame):
+        return of_frame(edges)
+    # A library that is not loaded cannot have made the object.
+    if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(edges):
+        entries = edges.tocoo()
+        parts = (entries.row, entries.col, entries.data.astype(np.float64))
+        header = ["row", "column", "value"]
+        return Table("the matrix", header, lambda at: column(parts[at]), matrix_shape=edges.shape)
+    if "networkx" in sys.modules and isinstance(edges, sys.modules["networkx"].Graph):
+        return of_networkx(edges, reading)
+    if hasattr(edges, "__arrow_c_stream__"):
+        import pyarrow as pa
+
+        return of_frame(pa.table(edges).to_pandas(types_mapper=pd.ArrowDtype))
+    if hasattr(edges, "edge_index"):
+        table = of_array(edges.edge_index)
+        table.nodes = np.arange(edges.num_nodes, dtype=np.int64)
+        return table
+    return of_array(edges)
+
+
+def of_frame(frame: pd.DataFrame, name: str = "the data frame") -> Table:
+    # An index with a name is a column, as it is in the frame's Parquet file.
+    if all(level is not None and level not in frame.columns for level in frame.index.names):
+        frame = frame.reset_index()
+    header = [str(label) for label in frame.columns]
+    return Table(name, header, lambda at: column(frame.iloc[:, at]))
+
+
+def of_array(edges: Any) -> Table:
+    is_tensor = hasattr(edges, "cpu")
+    if is_tensor:
+        edges = edges.cpu().numpy()
+    elif not isinstance(edges, np.ndarray):
+        if not isinstance(edges, Iterable) or isinstance(edges, dict | bytes):
+            raise TypeError(f"edges cannot come as {type(edges).__name__}; see help(train)")
+        rows = list(edges)
+        if any(isinstance(row, str) for row in rows):
+            raise TypeError("a list of edges holds a (source, target) pair for each")
+        return of_frame(pd.DataFrame(rows), "the list")
+    if edges.ndim != 2 or 2 not in edges.shape:
+        raise ValueError(
+            f"an array of edges has the shape (n, 2) or (2, n), not {edges.shape}; "
+            "pass a data frame for more columns, and a SciPy sparse matrix for an adjacency matrix"
+        )
+    ends = edges if edges.shape[1] != 2 or (is_tensor and len(edges) == 2) else edges.T
+    return Table("the array", ["source", "target"], lambda at: column(ends[at]))
+
+
+def of_networkx(graph: Any, reading: Reading) -> Table:
+    if reading.kind == "bipartite" and not graph.is_directed():
+        raise ValueError("a bipartite networkx graph has to be a DiGraph from sources to targets")
+    table = of_frame(sys.modules["networkx"].to_pandas_edgelist(graph), "the networkx graph")
+    table.kind = "directed" if graph.is_directed() else "undirected"
+    table.nodes = column(pd.Series(list(graph), name="node"))
+    return table
+
+
+def column(values: Any) -> Column:
+    series = pd.Series(values, copy=False)
+    kind = series.dtype.kind
+    if kind == "M":
+        since_1970 = pd.to_datetime(series, utc=True) - pd.Timestamp(0, tz="UTC")
+        return since_1970.dt.total_seconds().to_numpy(np.float64, na_value=np.nan)
+    if kind in "biu" and not series.hasnans and not (kind == "u" and series.max() >= 2**63):
+        return series.to_numpy(np.int64)
+    if kind in "biuf" and (kind == "f" or series.hasnans):
+        return series.to_numpy(np.float64, na_value=np.nan)
+    codes, distinct = pd.factorize(series)
+    distinct = distinct.tolist()
+    holds = pd.api.types.infer_dtype(distinct)
+    if holds in ("floating", "mixed-integer-float"):
+        return series.to_numpy(np.float64, na_value=np.nan)
+    if holds.startswith("mixed") or holds == "bytes":
+        raise ValueError(
+            f"{series.name or 'a column'} holds more than integers alone or text alone; "
+            "convert its values with str"
+        )
+    return codes.astype(np.int64), list(map(str, distinct)), holds == "integer"
+
+
+def id_texts(ids: Any) -> list[str]:
+    """One id or many, as the texts that Rust knows them by."""
+    ids = ids.tolist() if hasattr(ids, "tolist") else ids
+    ids = [ids] if isinstance(ids, str) or not isinstance(ids, Iterable) else ids
+    # A row of a data frame that also has scores turns its integers into floats.
+    return [str(int(id) if isinstance(id, float) and id.is_integer() else id) for id in ids]

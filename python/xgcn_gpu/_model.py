@@ -1,0 +1,193 @@
+"""A trained model."""
+
+import json
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from . import _native, _work
+from ._input import StrPath, id_texts, read
+
+
+class Model:
+    """A graph with what was learnt from it. `train` and `load` make one."""
+
+    def __init__(
+        self, run: _native.Run, device: str | int | None, opened: _native.Device | None = None
+    ) -> None:
+        self._run, self._device_name, self._opened = run, device, opened
+        self._about = json.loads(run.describe())
+
+    def __repr__(self) -> str:
+        size = "{nodes} nodes, {edges} edges, {kind}".format(**self._about)
+        return f"<xgcn_gpu.Model {self.record['settings']['model']}: {size}>"
+
+    @property
+    def kind(self) -> str:
+        """The graph is "directed", "undirected" or "bipartite"."""
+        return self._about["kind"]
+
+    @property
+    def first_target(self) -> int:
+        """A bipartite graph lists its sources first, and its targets from this row. Else 0."""
+        return self._about["first_target"]
+
+    @property
+    def record(self) -> dict[str, Any]:
+        """The `settings`, the `valid` and `test` metrics, the `baselines` and the `history`."""
+        return self._about["record"]
+
+    @cached_property
+    def ids(self) -> NDArray[Any]:
+        """The id of each row of the embeddings. Integer ids are integers."""
+        ids = self._index.to_numpy(copy=True)
+        ids.flags.writeable = False
+        return ids
+
+    @cached_property
+    def embeddings(self) -> NDArray[np.float32]:
+        """A float32 row for each of `ids`. Where a node has two vectors, its source vector."""
+        return self._vectors(of_targets=False)
+
+    @property
+    def source_embeddings(self) -> NDArray[np.float32]:
+        """Another name for `embeddings`."""
+        return self.embeddings
+
+    @cached_property
+    def target_embeddings(self) -> NDArray[np.float32]:
+        """A link's score without the second stage is `embeddings[s] @ target_embeddings[t]`."""
+        return self._vectors(of_targets=True)
+
+    def recommend(
+        self,
+        nodes: Any = None,
+        k: int = 10,
+        *,
+        rerank: bool = True,
+        explain: bool = False,
+        allow: Iterable[Any] | None = None,
+        bar: Iterable[Any] | None = None,
+    ) -> pd.DataFrame:
+        """The `k` best new links of one id, of several, or by default of every source.
+
+        The columns are `source`, `rank`, `target`, `score` and `shared`, the count of shared
+        neighbours. `explain` adds `because`, up to three of those. `rerank=False` ranks by the
+        embeddings alone. Only the ids in `allow` are offered, and never those in `bar`.
+
+        Raises:
+            KeyError: An id is not a source in the graph.
+        """
+        choices = {"k": positive(k), "rerank": rerank, "explain": explain}
+        listed = {"allow": allow, "bar": bar}
+        texts = {name: None if ids is None else id_texts(ids) for name, ids in listed.items()}
+        sources = None if nodes is None else self._sources(nodes)
+        device, listener = self._device(), _work.Listener()
+        counts, scores, named = _work.run(
+            lambda: self._run.recommend(device, sources, choices | texts, listener),
+            device.cancel,
+            listener,
+        )
+        source, rank, target, shared = counts.reshape(-1, 4).T.astype(np.int64)
+        of_sources, of_targets = self._sides
+        columns = {
+            "source": of_sources.take(source),
+            "rank": rank,
+            "target": of_targets.take(target - self.first_target),
+            "score": scores,
+            "shared": shared,
+        }
+        if explain:
+            columns["because"] = pd.Series([self.ids[row].tolist() for row in named], dtype=object)
+        return pd.DataFrame(columns, copy=False)
+
+    def evaluate(
+        self, edges: Any, k: int | Iterable[int] = (), *, rerank: bool = True, **reading: Any
+    ) -> dict[str, Any]:
+        """`recall@K` and `ndcg@K` on held-out edges, at 20, 50, 100 and each `k`.
+
+        `edges` and `reading` are as for `train`.
+        """
+        cuts = [positive(cut) for cut in (k if isinstance(k, Iterable) else [k])]
+        test, device, listener = read(edges, reading), self._device(), _work.Listener()
+        metrics = _work.run(
+            lambda: self._run.evaluate(device, test, cuts, rerank, listener),
+            device.cancel,
+            listener,
+        )
+        return json.loads(metrics)
+
+    def score(self, pairs: Any, *, rerank: bool = True, **reading: Any) -> NDArray[np.float32]:
+        """The score of each pair, in order. NaN unless it is two different nodes of the graph."""
+        wanted, device = read(pairs, reading), self._device()
+        return _work.run(lambda: self._run.score(device, wanted, rerank), device.cancel)
+
+    def update(self, edges: Any, **reading: Any) -> "Model":
+        """A new model with these edges too, without training. They may name new nodes."""
+        new = read(edges, reading)
+        return Model(_work.run(lambda: self._run.update(new)), self._device_name, self._opened)
+
+    def save(self, path: StrPath, *, force: bool = False) -> None:
+        """Writes a run folder, which `load` and the command both open."""
+        _work.run(lambda: self._run.save(path, force))
+
+    def export(self, path: StrPath, *, force: bool = False) -> dict[str, Path]:
+        """Writes the embeddings as .npy, .parquet, .tsv, .csv or .w2v. Returns what is where."""
+        return {holds: file for file, holds in _work.run(lambda: self._run.export(path, force))}
+
+    def report(self, path: StrPath, *, force: bool = False, title: str | None = None) -> None:
+        """Writes one self-contained HTML page."""
+        device, heading = self._device(), title or Path(path).stem
+        _work.run(lambda: self._run.report(device, path, force, heading), device.cancel)
+
+    @cached_property
+    def _sides(self) -> tuple[pd.Index, pd.Index]:
+        texts, integers = self._run.ids()
+        first = self.first_target
+
+        def side(texts: list[str], integers: bool) -> pd.Index:
+            return pd.Index(list(map(int, texts)) if integers else texts)
+
+        targets = side(texts[first:], integers[1])
+        return side(texts[:first], integers[0]) if first else targets, targets
+
+    @property
+    def _index(self) -> pd.Index:
+        sources, targets = self._sides
+        if not self.first_target:
+            return targets
+        # Signed and unsigned integers would meet as floats.
+        alike = sources.dtype == targets.dtype
+        return sources.append(targets) if alike else sources.astype(object).append(targets)
+
+    def _vectors(self, of_targets: bool) -> NDArray[np.float32]:
+        return self._run.vectors(of_targets).reshape(self._about["nodes"], -1)
+
+    def _sources(self, nodes: Any) -> list[int]:
+        texts = list(dict.fromkeys(id_texts(nodes)))
+        found = self._run.sources(texts)
+        if unknown := [text for text, node in zip(texts, found, strict=True) if node is None]:
+            more = f", nor are {len(unknown) - 1} more" if len(unknown) > 1 else ""
+            raise KeyError(f"{unknown[0]} is not a source in the graph{more}")
+        return [node for node in found if node is not None]
+
+    def _device(self) -> _native.Device:
+        if self._opened is None or not self._opened.is_usable():
+            self._opened = _work.open_device(self._device_name)
+        return self._opened
+
+
+def positive(k: int) -> int:
+    if k < 1:
+        raise ValueError(f"k must be at least 1, not {k}")
+    return k
+
+
+def load(path: StrPath, *, device: str | int | None = None) -> Model:
+    """Opens a run folder that `Model.save` or the command wrote."""
+    return Model(_work.run(lambda: _native.Run.load(path)), device)
