@@ -10,6 +10,7 @@ demo: setup
 
 test: setup lint
 	cargo test --release --locked
+	cargo run --release --locked --example recommend
 	scripts/test-python
 
 lint:

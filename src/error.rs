@@ -1,9 +1,10 @@
-//! Every way in which the library can fail.
+//! The library's errors.
 
 use std::path::{Path, PathBuf};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Every way in which the library can fail. A message names the cause.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

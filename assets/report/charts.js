@@ -44,7 +44,7 @@ const charts = {
         marker: { color, size: 6, opacity: rank < PALETTE.length ? 0.85 : 0.45 },
       };
     });
-    return [traces, { xaxis: { visible: false }, yaxis: { visible: false }, legend: { itemsizing: "constant" } }];
+    return [traces, { xaxis: { visible: false }, yaxis: { visible: false }, legend: { itemsizing: "constant", y: 0.5, yanchor: "middle" } }];
   },
 
   kernels() {
@@ -86,6 +86,7 @@ function draw() {
       font: { color: colour("--text"), family: "system-ui, sans-serif" },
       margin: { t: 10, r: 10, b: 10, l: 10 },
       hovermode: "closest",
+      modebar: { bgcolor: "transparent", color: colour("--faint"), activecolor: colour("--text"), remove: ["lasso", "select"] },
     };
     Plotly.react(place, traces, { ...theme, ...layout }, { responsive: true, displaylogo: false });
   }

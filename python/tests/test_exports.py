@@ -44,7 +44,11 @@ def model(edges):
 
 @pytest.mark.parametrize(
     ("ending", "read"),
-    [("npy", from_npy), ("w2v", from_word2vec), *[(e, from_table) for e in ("parquet", "tsv", "csv")]],
+    [
+        ("npy", from_npy),
+        ("w2v", from_word2vec),
+        *[(e, from_table) for e in ("parquet", "tsv", "csv")],
+    ],
 )
 def test_both_roles_come_back_exactly(model, ending, read):
     files = model.export(f"v.{ending}")

@@ -59,7 +59,9 @@ def test_weights_times_and_settings_give_the_bytes_of_the_command(named):
     result = command("train", "edges.csv", "--out=theirs", *flags)
     model = xgcn_gpu.train(edges, weight_column=2, time_column="day", seed=np.int64(3), **QUICK)
     model.save("ours")
-    assert Path("ours/model.safetensors").read_bytes() == Path("theirs/model.safetensors").read_bytes()
+    assert (
+        Path("ours/model.safetensors").read_bytes() == Path("theirs/model.safetensors").read_bytes()
+    )
     assert model.record["test"] == result["test"]
 
 

@@ -7,6 +7,7 @@ use wgpu::{DeviceType, Features};
 
 use crate::{Error, Result};
 
+/// An adapter, and what it can do.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct AdapterInfo {

@@ -86,6 +86,7 @@ pub(super) struct Counters {
 }
 
 impl Gpu {
+    /// Opens the adapter that the options name, or else the best.
     pub fn open(options: &GpuOptions) -> Result<Self> {
         #[cfg(target_os = "linux")]
         let earlier_threads = options.pin_workers.then(super::placement::threads);

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Attributes, Csr, Pair};
 
+/// What a link means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Kind {
@@ -23,6 +24,7 @@ impl fmt::Display for Kind {
     }
 }
 
+/// Nodes, numbered from 0, and the links between them.
 #[derive(Clone, Debug)]
 pub struct Graph {
     kind: Kind,

@@ -12,6 +12,7 @@ use crate::error::AtPath;
 use crate::graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, RawEdges};
 use crate::{Error, Result};
 
+/// How the lines of a text file are laid out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -51,6 +52,7 @@ impl ReadOptions {
     }
 }
 
+/// A graph as it was read, with the ids of its nodes.
 #[derive(Clone)]
 pub struct EdgeList {
     pub ids: Ids,
@@ -67,6 +69,7 @@ pub(super) struct Parsed {
 }
 
 impl EdgeList {
+    /// Reads a file, a folder of Parquet parts, `-` for standard input, or a [`Frame`](super::Frame).
     pub fn read(origin: impl Into<Origin>, options: &ReadOptions) -> Result<Self> {
         let origin = origin.into();
         Self::from_parsed(origin.parse(options, Purpose::Graph)?, origin.name(), options)

@@ -5,6 +5,7 @@
 
 use std::borrow::Cow;
 
+/// What stands between the fields of a text file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Separator {
     /// Any run of spaces and tabs.

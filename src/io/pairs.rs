@@ -9,6 +9,7 @@ use super::values::Purpose;
 use crate::Result;
 use crate::graph::{Kind, RawEdges};
 
+/// Pairs of ids to score, in the order given.
 pub struct PairList {
     edges: RawEdges,
     columns: Option<[String; 2]>,

@@ -11,6 +11,7 @@ use crate::{Error, Result};
 /// Settings by their TOML keys, laid over a preset by [`Recipe::resolve`].
 pub type Settings = toml::Table;
 
+/// The models. docs/models.md describes them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -24,6 +25,7 @@ pub enum ModelKind {
     Ppr,
 }
 
+/// The settings to start from: our own, or those of the paper.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Preset {

@@ -6,6 +6,7 @@ use super::{Tape, Var};
 
 use crate::ops::{self, Triple};
 
+/// What training minimises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Loss {

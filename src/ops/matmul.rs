@@ -7,6 +7,7 @@ use super::product::Product;
 use super::reduce::sum_blocks;
 use crate::gpu::{Matrix, Program};
 
+/// What follows a hidden layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Activation {

@@ -7,6 +7,7 @@ use crate::Result;
 use crate::gpu::Gpu;
 use crate::graph::{Graph, HeldOut, Kind};
 
+/// Metrics on held-out links, overall and by group.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Evaluation {

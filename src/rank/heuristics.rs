@@ -11,6 +11,7 @@ use super::{Ranker, Request};
 use crate::Result;
 use crate::graph::{Csr, Graph, NodeScores, NodeSet, PageRank, Pair, PerThread, Push};
 
+/// A ranking that learns nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case", tag = "name")]
 #[non_exhaustive]

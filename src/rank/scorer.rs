@@ -8,6 +8,7 @@ use crate::Result;
 use crate::gpu::Gpu;
 use crate::graph::{Graph, HeldOut};
 
+/// What a run ranks by.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Scorer {

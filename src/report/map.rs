@@ -13,7 +13,7 @@ use crate::{Embeddings, Run};
 
 const MOST_POINTS: usize = 2000;
 const PERPLEXITY: f32 = 30.0;
-const ROUNDS: usize = 500;
+const ROUNDS: usize = 750;
 
 #[derive(Serialize)]
 pub struct Point<'a> {
@@ -44,6 +44,9 @@ pub fn points<'a>(run: &'a Run, embeddings: &Embeddings) -> Vec<Point<'a>> {
     let places = bhtsne::tSNE::<f32, _, 2>::new(&directions)
         .perplexity(PERPLEXITY.min((nodes.len() - 2) as f32 / 3.0))
         .epochs(ROUNDS)
+        .learning_rate(200.0)
+        .stop_lying_epoch(ROUNDS / 5)
+        .momentum_switch_epoch(ROUNDS / 5)
         .initial_embedding(start)
         .barnes_hut(0.5, |a, b| a.iter().zip(b).map(|(a, b)| (a - b).powi(2)).sum::<f32>().sqrt())
         .embedding();

@@ -16,8 +16,8 @@ use crate::{Error, Gpu, Result, Run};
 
 static TEMPLATES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/assets/report");
 
-const LISTED_SOURCES: usize = 8;
-const LIST_LENGTH: usize = 5;
+const LISTED_SOURCES: usize = 6;
+const LIST_LENGTH: usize = 3;
 
 /// One HTML page that needs no network.
 pub struct Report {

@@ -105,6 +105,7 @@ pub struct ComparisonRow {
     pub trials: Vec<Trial>,
 }
 
+/// A row for each contender, in order.
 pub fn compare(contenders: &[Contender]) -> Vec<ComparisonRow> {
     let rows = contenders.iter().map(|Contender { name, recipe, trials, error }| {
         let tests: Vec<_> = trials.iter().map(|trial| &trial.test).collect();

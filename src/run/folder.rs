@@ -94,6 +94,7 @@ impl RunFolder {
         [MANIFEST, GRAPH, MODEL].iter().any(|name| self.output.path().join(name).exists())
     }
 
+    /// Writes the run whole or not at all.
     pub fn save(self, run: &Run) -> Result<()> {
         let ((text, ends), links) = (run.ids.parts(), run.graph.outward());
         let graph = vec![
@@ -162,6 +163,7 @@ impl Run {
         RunFolder::create(path, force)?.save(self)
     }
 
+    /// Opens a run folder of this release or of any earlier one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
         let folder = path.as_ref();
         let manifest = read_manifest(folder)?;

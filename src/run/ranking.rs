@@ -48,6 +48,7 @@ pub struct Ranking<'a> {
 }
 
 impl Run {
+    /// The default way to rank, to be changed by its methods.
     pub fn ranking(&self) -> Ranking<'_> {
         Ranking { run: self, reranker: self.reranker.as_ref(), allowed: None, names: 0 }
     }

@@ -18,6 +18,7 @@ pub const SELECTION_CUT: usize = 100;
 /// Where a stretch ends changes no result.
 const STRETCH: Duration = Duration::from_millis(200);
 
+/// What one epoch of training came to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Epoch {
