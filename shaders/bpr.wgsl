@@ -11,9 +11,7 @@ fn run_row(row: u32, lane: u32, live: bool) {
         return;
     }
     if lane == 0u {
-        // Unlike max, this form passes a NaN on, so that divergence shows in the loss.
-        let softplus = 0.5 * (margin + abs(margin)) + log(1.0 + safe_exp(vec4f(-abs(margin))).x);
-        losses_set(row, p.weight * softplus);
+        losses_set(row, p.weight * softplus(vec4f(margin)).x);
     }
     let slope = p.weight * sigmoid(vec4f(margin)).x;
     for (var quad = lane; quad < QUADS; quad += LANES) {

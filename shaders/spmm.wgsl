@@ -2,6 +2,10 @@
 // Segments are short and sorted by length, so neighbouring threads finish together. A segment
 // is shared by ROW_THREADS threads, each of which owns QUADS quads of the row.
 
+#if has.identities
+#include "common/draw"
+#endif
+
 fn run(item: u32) {
     let index = item / ROW_THREADS;
     let first_quad = item % ROW_THREADS * {{ QUADS }}u;
@@ -13,7 +17,10 @@ fn run(item: u32) {
 #endfor
     for (var at = segment.y; at < end; at++) {
         let entry = entries_get(at);
-        let weight = vec4f(bitcast<f32>(entry.y));
+        var weight = vec4f(bitcast<f32>(entry.y));
+#if has.identities
+        weight *= survival(draw(identities_get(at).y, 0u), p.dropout).x;
+#endif
 #for q in range(QUADS)
         sums{{ q }} = fma(weight, x_get(entry.x, first_quad + {{ q }}u), sums{{ q }});
 #endfor

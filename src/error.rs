@@ -23,6 +23,8 @@ pub enum Error {
     Data(String),
     #[error("{0}")]
     Device(String),
+    #[error("stopped while node2vec trained the table to start from; nothing was saved")]
+    StoppedInPretraining,
     #[error("training diverged in epoch {epoch}: the loss is not finite; lower --learning-rate")]
     Diverged { epoch: usize },
 }

@@ -22,6 +22,7 @@
 //! The items at the crate's root are the API. The hidden modules are the engine's layers, public
 //! for the tests and benchmarks; they change freely.
 
+mod classify;
 #[doc(hidden)]
 pub mod cli;
 mod error;
@@ -49,11 +50,12 @@ pub mod tune;
 pub use error::{Error, Result};
 #[doc(inline)]
 pub use {
+    classify::{Classification, ClassifySettings, ClassifySummary, ClassifyTask, classify},
     gpu::{AdapterInfo, Gpu, GpuOptions, KernelTime, adapters, prepare_driver_environment},
     graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, PageRank, Side},
     io::{
-        Column, EdgeList, Format, Frame, Origin, PairList, ReadOptions, ReadSummary, Separator,
-        read_held_out,
+        Column, EdgeList, Features, Format, Frame, Labels, Origin, PairList, ReadOptions,
+        ReadSummary, Separator, read_held_out,
     },
     models::{Limit, ModelKind, Preset, PropagationMatrix, Readout, Recipe, Settings},
     nn::Loss,
@@ -63,8 +65,8 @@ pub use {
     },
     report::Report,
     run::{
-        Baselines, ComparisonRow, Contender, Dataset, Ranking, Recommendation, Record, Run,
-        RunFolder, Trial, compare, memory_needed, train,
+        Baselines, ComparisonRow, Contender, Contest, Dataset, Ranking, Recommendation, Record,
+        Run, RunFolder, Study, Trial, compare, memory_needed, train,
     },
     train::Epoch,
 };

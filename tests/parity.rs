@@ -32,7 +32,7 @@ fn check(settings: &str, directed: bool) {
         Step::new(&gpu, &graph, &recipe, &*model),
         Embed::new(&gpu, &recipe, &*model, &outputs).first,
     );
-    model.start().unwrap();
+    model.start(None).unwrap();
     let noise = Table::zeros(&gpu, graph.nodes(), recipe.dim);
     Program::of(&gpu, |program| ops::noise(program, recipe.seed, 1.0, &noise)).run().unwrap();
     save("noise", &noise);

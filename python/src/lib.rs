@@ -1,5 +1,6 @@
 //! The native half of the Python package. `xgcn_gpu/_native.pyi` lists what it offers.
 
+mod classify;
 mod device;
 mod errors;
 mod input;
@@ -12,6 +13,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
+        classify::{Classified, classify},
         device::{Device, devices},
         errors::DeviceError,
         run::Run,

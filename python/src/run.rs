@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use serde_json::json;
-use xgcn_gpu::{EdgeList, Error, PairList, Report, Side};
+use xgcn_gpu::{EdgeList, Error, Ids, PairList, Report, Side};
 
 use crate::device::Device;
 use crate::errors::OrRaise;
@@ -15,7 +15,16 @@ use crate::training::Listener;
 #[pyclass(frozen)]
 pub struct Run(pub xgcn_gpu::Run);
 
-type Array<'py, T> = Bound<'py, PyArray1<T>>;
+pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
+
+/// Every id; whether those of the sources and of the targets are integers; and the first target.
+pub fn id_texts(ids: &Ids) -> (Vec<&str>, [bool; 2], usize) {
+    (
+        ids.iter().collect(),
+        [Side::Source, Side::Target].map(|side| ids.are_integers(side)),
+        ids.first_target(),
+    )
+}
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
@@ -60,10 +69,8 @@ impl Run {
             .to_string()
     }
 
-    /// Every id, and whether those of the sources and those of the targets are integers.
-    fn ids(&self) -> (Vec<&str>, [bool; 2]) {
-        let ids = &self.0.ids;
-        (ids.iter().collect(), [Side::Source, Side::Target].map(|side| ids.are_integers(side)))
+    fn ids(&self) -> (Vec<&str>, [bool; 2], usize) {
+        id_texts(&self.0.ids)
     }
 
     fn vectors<'py>(&self, py: Python<'py>, of_targets: bool) -> PyResult<Array<'py, f32>> {

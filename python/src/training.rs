@@ -37,21 +37,22 @@ pub fn resolve_settings(settings: &str) -> PyResult<String> {
     Ok(json!(recipe(settings)?).to_string())
 }
 
-/// `parts` are the training, validation and test edges. `folder` is a path, whether to replace what is there, and whether to resume it.
+/// `parts` are the edges; then the validation edges, the test edges and the first vectors.
+/// `folder` is a path, whether to replace what is there, and whether to resume it.
 #[pyfunction]
 pub fn train(
     py: Python,
     device: &Device,
-    parts: (Edges, Option<Edges>, Option<Edges>),
+    parts: (Edges, [Option<Edges>; 3]),
     reading: Reading,
     settings: &str,
     folder: Option<(PathBuf, bool, bool)>,
     listener: Listener,
 ) -> PyResult<Run> {
-    let (edges, valid, test) = parts;
+    let (edges, optional) = parts;
     let (recipe, options, edges) = (recipe(settings)?, reading.options()?, edges.origin(py)?);
-    let [valid, test] = [valid, test].map(|edges| edges.map(|edges| edges.origin(py)).transpose());
-    let held_out = [valid?, test?];
+    let [valid, test, init] = optional.map(|edges| edges.map(|edges| edges.origin(py)).transpose());
+    let (held_out, init) = ([valid?, test?], init?);
     let run = py.detach(|| {
         let folder = folder.map(|(path, force, resume)| match resume {
             true => RunFolder::resume(path, force),
@@ -60,7 +61,8 @@ pub fn train(
         let (folder, edges) = (folder.transpose()?, EdgeList::read(edges, &options)?);
         listener.tell("note", edges.summary.to_string());
         let warn = |warning| listener.tell("warn", warning);
-        let data = Dataset::read(edges, held_out, &options, recipe.seed, warn)?;
+        let mut data = Dataset::read(edges, held_out, &options, recipe.seed, warn)?;
+        init.map_or(Ok(()), |init| data.start_from(init, warn))?;
         let on_epoch = |epoch: &Epoch| listener.tell("epoch", json!(epoch).to_string());
         match folder {
             Some(folder) => folder.train(&device.gpu, data, &recipe, &device.stop, on_epoch),

@@ -1,4 +1,4 @@
-"""The shapes that edges come in, as a path or as a table whose columns Rust can take whole."""
+"""The shapes that edges and features come in, as a path or as a table whose columns Rust can take whole."""
 
 import os
 import sys
@@ -62,25 +62,55 @@ def read(edges: Any, options: dict[str, Any]) -> tuple[Source, Reading]:
 def source(edges: Any, reading: Reading) -> Source:
     if isinstance(edges, str | os.PathLike):
         return edges
-    if isinstance(edges, pd.DataFrame):
-        return of_frame(edges)
-    # A library that is not loaded cannot have made the object.
-    if "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(edges):
-        entries = edges.tocoo()
-        parts = (entries.row, entries.col, entries.data.astype(np.float64))
-        header = ["row", "column", "value"]
-        return Table("the matrix", header, lambda at: column(parts[at]), matrix_shape=edges.shape)
+    if (frame := as_frame(edges)) is not None:
+        return of_frame(frame)
+    if is_sparse(edges):
+        return of_matrix(edges)
     if "networkx" in sys.modules and isinstance(edges, sys.modules["networkx"].Graph):
         return of_networkx(edges, reading)
-    if hasattr(edges, "__arrow_c_stream__"):
-        import pyarrow as pa
-
-        return of_frame(pa.table(edges).to_pandas(types_mapper=pd.ArrowDtype))
     if hasattr(edges, "edge_index"):
         table = of_array(edges.edge_index)
         table.nodes = np.arange(edges.num_nodes, dtype=np.int64)
         return table
     return of_array(edges)
+
+
+def features_source(features: Any) -> Source:
+    if isinstance(features, str | os.PathLike):
+        return features
+    if (frame := as_frame(features)) is None:
+        return of_matrix(features.detach().cpu() if hasattr(features, "detach") else features)
+    has_own_index = not isinstance(frame.index, pd.RangeIndex) or frame.index.name is not None
+    if has_own_index and not {"id", "node", "node_id"} & set(frame.columns):
+        frame = frame.rename_axis("node")
+    return of_frame(frame, "the features")
+
+
+def as_frame(table: Any) -> pd.DataFrame | None:
+    if isinstance(table, pd.DataFrame):
+        return table
+    if isinstance(table, pd.Series) or not hasattr(table, "__arrow_c_stream__"):
+        return None
+    import pyarrow as pa
+
+    return pa.table(table).to_pandas(types_mapper=pd.ArrowDtype)
+
+
+def is_sparse(matrix: Any) -> bool:
+    # A library that is not loaded cannot have made the object.
+    return "scipy.sparse" in sys.modules and sys.modules["scipy.sparse"].issparse(matrix)
+
+
+def of_matrix(matrix: Any) -> Table:
+    matrix = matrix.tocoo() if is_sparse(matrix) else np.asarray(matrix)
+    if matrix.ndim != 2:
+        raise ValueError(f"a matrix has rows and columns, not the shape {matrix.shape}")
+    if is_sparse(matrix):
+        parts = (matrix.row, matrix.col, matrix.data)
+    else:
+        parts = (*(places := matrix.nonzero()), matrix[places])
+    header = ["row", "column", "value"]
+    return Table("the matrix", header, lambda at: column(parts[at]), matrix_shape=matrix.shape)
 
 
 def of_frame(frame: pd.DataFrame, name: str = "the data frame") -> Table:

@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from . import _native, _work
+from ._ids import NodeIds
 from ._input import StrPath, id_texts, read
 
 
@@ -45,7 +46,7 @@ class Model:
     @cached_property
     def ids(self) -> NDArray[Any]:
         """The id of each row of the embeddings. Integer ids are integers."""
-        ids = self._index.to_numpy(copy=True)
+        ids = self._ids.all.to_numpy(copy=True)
         ids.flags.writeable = False
         return ids
 
@@ -94,11 +95,10 @@ class Model:
             listener,
         )
         source, rank, target, shared = counts.reshape(-1, 4).T.astype(np.int64)
-        of_sources, of_targets = self._sides
         columns = {
-            "source": of_sources.take(source),
+            "source": self._ids.sources.take(source),
             "rank": rank,
-            "target": of_targets.take(target - self.first_target),
+            "target": self._ids.targets.take(target - self.first_target),
             "score": scores,
             "shared": shared,
         }
@@ -146,24 +146,8 @@ class Model:
         _work.run(lambda: self._run.report(device, path, force, heading), device.cancel)
 
     @cached_property
-    def _sides(self) -> tuple[pd.Index, pd.Index]:
-        texts, integers = self._run.ids()
-        first = self.first_target
-
-        def side(texts: list[str], integers: bool) -> pd.Index:
-            return pd.Index(list(map(int, texts)) if integers else texts)
-
-        targets = side(texts[first:], integers[1])
-        return side(texts[:first], integers[0]) if first else targets, targets
-
-    @property
-    def _index(self) -> pd.Index:
-        sources, targets = self._sides
-        if not self.first_target:
-            return targets
-        # Signed and unsigned integers would meet as floats.
-        alike = sources.dtype == targets.dtype
-        return sources.append(targets) if alike else sources.astype(object).append(targets)
+    def _ids(self) -> NodeIds:
+        return NodeIds(*self._run.ids())
 
     def _vectors(self, of_targets: bool) -> NDArray[np.float32]:
         return self._run.vectors(of_targets).reshape(self._about["nodes"], -1)

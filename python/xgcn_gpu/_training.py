@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _native, _work
-from ._input import Reading, StrPath, source
+from ._input import Reading, StrPath, features_source, source
 from ._model import Model
 
 
@@ -20,6 +20,7 @@ def train(
     *,
     valid: Any = None,
     test: Any = None,
+    init: Any = None,
     out: StrPath | None = None,
     force: bool = False,
     resume: bool = False,
@@ -37,6 +38,7 @@ def train(
         valid: Edges that choose the best epoch, in any of those forms. By default a few are held
             out, and some test edges too.
         test: Edges to measure the result on.
+        init: Vectors of `dim` columns to start from, in any form that `classify` takes features in.
         out: A run folder to train into, with checkpoints. Ctrl-C then saves the best so far.
         force: Replace an earlier run in `out`.
         resume: Go on from the checkpoint in `out`.
@@ -55,7 +57,7 @@ def train(
     from_file = tomllib.loads(Path(config).read_text("utf-8")) if config else {}
     recipe = _work.run(lambda: _native.resolve_settings(as_json(from_file | settings)))
     held_out = [None if part is None else source(part, reading) for part in (valid, test)]
-    parts = (source(edges, reading), held_out[0], held_out[1])
+    parts = (source(edges, reading), [*held_out, None if init is None else features_source(init)])
     folder = None if out is None else (out, force, resume)
 
     opened = _work.open_device(device, profile)

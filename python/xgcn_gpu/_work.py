@@ -36,7 +36,7 @@ def in_python_terms(message: str) -> str:
 class Listener:
     """Shows notes and epochs if `progress` is set, and keeps warnings for the caller's thread."""
 
-    def __init__(self, progress: bool = False, epochs: int = 0) -> None:
+    def __init__(self, progress: bool = False, epochs: int | None = None) -> None:
         self.progress, self.epochs = progress, epochs
         self.bar: tqdm | None = None
         self.warnings: list[str] = []

@@ -10,7 +10,7 @@ fn adam(row: u32, quad: u32) {
     const LOG_FIRST_DECAY = -0.105360516;
     const LOG_SECOND_DECAY = -0.0010005003;
     let steps = f32(step_get(0u) + 1u);
-    let slope = gradient_get(row, quad);
+    let slope = gradient_get(row, quad){{ " + p.weight_decay * value_get(row, quad)" if WEIGHT_DECAY else "" }};
     let first = 0.9 * first_get(row, quad) + 0.1 * slope;
     let second = 0.999 * second_get(row, quad) + 0.001 * slope * slope;
     first_set(row, quad, first);

@@ -38,3 +38,8 @@ fn to_half(x: vec4f) -> vec4<f16> {
     return vec4<f16>(clamp(x, vec4f(-65504.0), vec4f(65504.0)));
 }
 #endif
+
+// Unlike max, this form passes a NaN on, so that divergence shows in the loss.
+fn softplus(x: vec4f) -> vec4f {
+    return 0.5 * (x + abs(x)) + log(1.0 + safe_exp(-abs(x)));
+}

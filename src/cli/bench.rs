@@ -14,12 +14,13 @@ use super::print::{Printer, alert, notice};
 use super::progress::Progress;
 use super::settings::RecipeFlags;
 use crate::io::OutputFolder;
-use crate::{Contender, Dataset, Error, Recipe, Trial};
+use crate::{Contender, Contest, Error, ModelKind, Recipe, Study};
 
 #[derive(Args)]
 #[command(mut_arg("model", |model| model.hide(true).conflicts_with("models")))]
 #[command(after_help = "Example:
-  xgcn-gpu bench follows.csv --models xgcn,lightgcn,ppr --seeds 3 --out results")]
+  xgcn-gpu bench follows.csv --models xgcn,lightgcn,ppr --seeds 3 --out results
+  xgcn-gpu bench follows.csv --study ablation --hidden 256 --min-steps 30")]
 pub struct Bench {
     /// The models, each as NAME or NAME:PRESET
     #[arg(
@@ -28,6 +29,9 @@ pub struct Bench {
         default_value = "xgcn,lightgcn,pprgo,ppr,adamic-adar,popularity"
     )]
     models: Vec<String>,
+    /// In place of models, variants of xGCN. They start from its paper preset, with the settings given
+    #[arg(long, value_delimiter = ',', conflicts_with = "models")]
+    study: Vec<Study>,
     /// Trainings of each model, with seeds counted from --seed. The split stays the same
     #[arg(long, value_name = "N", default_value = "3")]
     seeds: NonZeroU32,
@@ -59,7 +63,9 @@ impl Bench {
             "a comparison needs validation and test edges: pass both --valid and --test, or neither and a larger graph"
         );
         let adapter = self.device.open(false)?.info().clone();
-        contenders.iter_mut().for_each(|contender| self.train(contender, &data));
+        let options = self.device.options();
+        let mut contest = Contest::new(&options, &data, contenders[0].recipe.seed);
+        contenders.iter_mut().for_each(|contender| self.train(contender, &mut contest));
 
         let rows = crate::compare(&contenders);
         let graph = json!({ "nodes": data.train.nodes(), "edges": data.train.edges(), "kind": data.train.kind() });
@@ -81,30 +87,43 @@ impl Bench {
 
     fn contenders(&self) -> Result<Vec<Contender>> {
         let mut contenders: Vec<Contender> = Vec::new();
-        for name in self.models.iter().map(|name| name.trim()) {
+        for (name, recipe) in if self.study.is_empty() { self.models()? } else { self.variants()? }
+        {
             if contenders.iter().any(|earlier| earlier.name == name) {
-                return Err(Error::Usage(format!("--models names {name} twice")).into());
+                return Err(Error::Usage(format!("{name} is named twice")).into());
             }
-            let mut settings = self.recipe.settings()?;
-            let parts = ["model", "preset"].into_iter().zip(name.splitn(2, ':'));
-            settings.extend(parts.map(|(key, value)| (key.to_owned(), value.into())));
-            let recipe = Recipe::resolve(&settings)?;
-            contenders.push(Contender {
-                name: name.to_owned(),
-                recipe,
-                trials: Vec::new(),
-                error: None,
-            });
+            recipe.validate()?;
+            contenders.push(Contender { name, recipe, trials: Vec::new(), error: None });
         }
         Ok(contenders)
     }
 
-    fn train(&self, contender: &mut Contender, data: &Dataset) {
+    fn models(&self) -> Result<Vec<(String, Recipe)>> {
+        let named = self.models.iter().map(|name| {
+            let mut settings = self.recipe.settings()?;
+            let parts = ["model", "preset"].into_iter().zip(name.trim().splitn(2, ':'));
+            settings.extend(parts.map(|(key, value)| (key.to_owned(), value.into())));
+            Ok((name.trim().to_owned(), Recipe::resolve(&settings)?))
+        });
+        named.collect()
+    }
+
+    fn variants(&self) -> Result<Vec<(String, Recipe)>> {
+        let mut settings = self.recipe.settings()?;
+        settings.entry("preset").or_insert("paper".into());
+        let base = Recipe::resolve(&settings)?;
+        if base.model != ModelKind::Xgcn {
+            return Err(Error::Usage("a study varies xGCN, and no other model".into()).into());
+        }
+        Ok(self.study.iter().flat_map(|study| study.variants(&base)).collect())
+    }
+
+    fn train(&self, contender: &mut Contender, contest: &mut Contest) {
         let mut recipe = contender.recipe.clone();
         for _ in 0..self.seeds.get() {
             notice!("{}, seed {}", contender.name, recipe.seed);
             let mut progress = Progress::new(recipe.epochs);
-            match Trial::run(&self.device.options(), data, &recipe, |epoch| progress.show(epoch)) {
+            match contest.trial(&recipe, |epoch| progress.show(epoch)) {
                 Ok(trial) => contender.trials.push(trial),
                 Err(error) => {
                     alert!("{} failed: {error}", contender.name);

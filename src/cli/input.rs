@@ -98,6 +98,9 @@ pub struct Splits {
     /// Edges to measure the result on [default: held out from EDGES, unless --valid is given]
     #[arg(long, value_name = "FILE")]
     test: Option<PathBuf>,
+    /// Vectors to start from, of --dim columns, in any format that `export` writes
+    #[arg(long, value_name = "FILE")]
+    init: Option<PathBuf>,
     #[command(flatten)]
     input: Input,
 }
@@ -105,11 +108,14 @@ pub struct Splits {
 impl Splits {
     pub fn read(&self, seed: u32) -> Result<Dataset> {
         one_standard_input(
-            [Some(&self.edges), self.valid.as_ref(), self.test.as_ref()].into_iter().flatten(),
+            [Some(&self.edges), self.valid.as_ref(), self.test.as_ref(), self.init.as_ref()]
+                .into_iter()
+                .flatten(),
         )?;
         let edges = self.input.read_graph(&self.edges)?;
         let held_out = [&self.valid, &self.test].map(|path| path.as_ref().map(Origin::from));
-        let data = Dataset::read(edges, held_out, &self.input.options(), seed, warn)?;
+        let mut data = Dataset::read(edges, held_out, &self.input.options(), seed, warn)?;
+        self.init.as_ref().map_or(Ok(()), |path| data.start_from(path, warn))?;
         if self.valid.is_none() {
             describe_hold_out(&data, self.test.is_none());
         }

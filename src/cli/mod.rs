@@ -2,6 +2,7 @@
 
 mod bench;
 mod bench_tables;
+mod classify;
 mod demo;
 mod device;
 mod devices;
@@ -73,6 +74,8 @@ enum Command {
     Export(export::Export),
     /// Write one HTML page about a run, or about a comparison
     Report(report::Report),
+    /// Predict a label for every node, from a few that have one
+    Classify(classify::Classify),
     /// Compare models on one split
     Bench(bench::Bench),
     /// Find the fastest tile sizes for an adapter, and keep them. Results do not change
@@ -105,6 +108,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Export(command) => command.run(printer),
         Command::Bench(command) => command.run(printer),
         Command::Tune(command) => command.run(printer),
+        Command::Classify(command) => command.run(printer),
         Command::Report(command) => command.run(printer),
         Command::Completions { shell } => completions(shell),
         Command::Time(command) => command.run(),
@@ -116,7 +120,9 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     {
         return 0;
     }
-    if error.is::<train::Interrupted>() {
+    if error.is::<train::Interrupted>()
+        || matches!(error.downcast_ref(), Some(crate::Error::StoppedInPretraining))
+    {
         alert!("{error}");
         return train::INTERRUPTED;
     }

@@ -13,8 +13,8 @@ use super::device::Device;
 use super::input::one_standard_input;
 use super::lists::{write_json, write_table};
 use super::print::{Printer, alert, warn};
-use crate::io::{OutputFile, TableFormat, read_node_ids};
-use crate::{Error, Recommendation, Run, Side};
+use crate::io::{TableFile, TableFormat, read_node_ids};
+use crate::{Recommendation, Run, Side};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("sources").required(true))]
@@ -61,15 +61,7 @@ pub struct Recommend {
 impl Recommend {
     pub fn run(self, printer: Printer) -> Result<()> {
         one_standard_input([&self.nodes, &self.allow, &self.bar].into_iter().flatten())?;
-        let file = self.out.as_ref().map(|path| {
-            let format = TableFormat::of(path).ok_or_else(|| {
-                Error::Usage(format!(
-                    "{}: the name has to end in .tsv, .csv or .parquet",
-                    path.display()
-                ))
-            })?;
-            OutputFile::create(path, self.force).map(|file| (file, format))
-        });
+        let file = self.out.as_ref().map(|path| TableFile::create(path, self.force));
         let (file, run) = (file.transpose()?, Run::load(&self.run)?);
         let names = self.nodes.as_ref().map_or(Ok(self.node), read_node_ids)?;
         let (mut sources, mut unknown) = (Vec::new(), Vec::new());
@@ -104,7 +96,7 @@ impl Recommend {
         };
         let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
         match file {
-            Some((file, format)) => {
+            Some(TableFile { file, format }) => {
                 let mut rows = Ok(0);
                 file.write(|out| {
                     rows = write_table(out, format, self.explain, list);

@@ -72,6 +72,9 @@ impl Train {
             false => notice!("stopping and saving; press Ctrl-C again to quit at once"),
             true => std::process::exit(INTERRUPTED.into()),
         })?;
+        if data.init.is_none() && recipe.pretraining().is_some() {
+            notice!("this model starts from a node2vec table, which is trained first");
+        }
         let mut progress = Progress::new(recipe.epochs);
         let run = claim()?.train(&gpu, data, &recipe, &STOP, |epoch| progress.show(epoch))?;
         drop(progress);

@@ -5,6 +5,7 @@ mod backend;
 mod buffer;
 mod context;
 mod features;
+mod host;
 mod kernel;
 mod matrix;
 #[cfg(target_os = "linux")]
@@ -19,6 +20,7 @@ pub use adapter::{AdapterInfo, adapters, prepare_driver_environment};
 pub use buffer::{Array, Element};
 pub use context::{Gpu, GpuOptions, Kernels, Traffic};
 pub use features::{FeatureLevel, OptionalFeatures};
+pub use host::peak_host_bytes;
 pub use kernel::Kernel;
 pub use matrix::{Matrix, padded};
 pub use profile::KernelTime;

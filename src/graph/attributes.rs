@@ -43,6 +43,12 @@ impl Attributes {
         Self { weights: sums.iter().map(|&sum| sum as f32).collect(), mean_weight, links, times }
     }
 
+    /// The numbers rise, so the links keep their order.
+    pub fn renumbered(&self, numbers: &[u32], nodes: usize) -> Self {
+        let (weights, times) = (self.weights.clone(), self.times.clone());
+        Self { links: self.links.renumbered(numbers, nodes), weights, times, ..*self }
+    }
+
     pub fn has_weights(&self) -> bool {
         !self.weights.is_empty()
     }

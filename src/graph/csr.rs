@@ -18,6 +18,10 @@ impl Csr {
         Self::collect(rows, || pairs.iter().copied())
     }
 
+    pub fn diagonal(rows: usize) -> Self {
+        Self { offsets: (0..=rows).collect(), columns: (0..rows as u32).collect() }
+    }
+
     /// Builds from `[row, column]` pairs in any order, dropping repeats.
     pub fn collect<I: Iterator<Item = Pair>>(rows: usize, pairs: impl Fn() -> I + Sync) -> Self {
         Self::collect_by_rows(rows, |_| pairs())
@@ -164,6 +168,11 @@ impl Csr {
     /// The transpose of a square matrix.
     pub fn transposed(&self) -> Self {
         Self::collect(self.rows(), || self.pairs().map(|[row, column]| [column, row]))
+    }
+
+    /// A square matrix of `rows` rows, where row and column `i` have become `numbers[i]`.
+    pub fn renumbered(&self, numbers: &[u32], rows: usize) -> Self {
+        Self::collect(rows, || self.pairs().map(|pair| pair.map(|node| numbers[node as usize])))
     }
 
     pub fn union(&self, other: &Self) -> Self {

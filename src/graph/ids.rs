@@ -98,7 +98,23 @@ impl Ids {
         !as_text && self.side(side).rev().all(|node| is_plain(self.name(node as u32)))
     }
 
-    pub(crate) fn first_target(&self) -> usize {
+    /// In a bipartite graph, the source with this id, or else the target.
+    pub fn find_either(&self, id: &str) -> Option<u32> {
+        self.find(Side::Source, id).or_else(|| self.find(Side::Target, id))
+    }
+
+    /// Those of a graph that is not bipartite, from any order.
+    pub(crate) fn of(ids: &[impl AsRef<str>]) -> Self {
+        let (mut sorted, mut all) =
+            (Vec::from_iter(ids.iter().map(AsRef::as_ref)), Self::default());
+        sorted.sort_unstable_by_key(|id| order(id));
+        sorted.dedup();
+        sorted.into_iter().for_each(|id| all.push(id));
+        all
+    }
+
+    /// Zero unless the graph is bipartite.
+    pub fn first_target(&self) -> usize {
         self.first_target
     }
 

@@ -121,6 +121,14 @@ impl Graph {
         self.relinked(self.outward.difference(&self.as_stored(links)))
     }
 
+    /// The same links among `nodes` nodes, where node `i` has become `numbers[i]`. The numbers rise.
+    pub(crate) fn renumbered(&self, numbers: &[u32], nodes: usize, first_target: usize) -> Self {
+        let attributes =
+            self.attributes.as_ref().map(|attributes| attributes.renumbered(numbers, nodes));
+        Self::of_kind(self.kind, self.outward.renumbered(numbers, nodes), first_target)
+            .with_attributes(attributes)
+    }
+
     fn relinked(&self, links: Csr) -> Self {
         Self {
             attributes: self.attributes.clone(),

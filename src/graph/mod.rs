@@ -12,6 +12,7 @@ mod numbering;
 mod pagerank;
 mod per_thread;
 mod shared;
+mod sparse_rows;
 mod split;
 
 pub use attributes::Attributes;
@@ -26,6 +27,7 @@ pub use numbering::{Key, Numbered, RawEdges};
 pub use pagerank::{PageRank, Push};
 pub use per_thread::PerThread;
 pub use shared::{Shared, SharedNeighbours};
+pub use sparse_rows::{SparseRows, strongest};
 pub use split::{Split, default_hold_out, split};
 
 /// Node numbers are `u32`, and the upper half stands for held-out targets outside the graph.

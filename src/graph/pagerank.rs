@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Csr, NodeScores, PerThread};
+use super::{Csr, NodeScores, PerThread, SparseRows, strongest};
 
 /// A walk on an undirected graph that returns to its source with chance `restart` at each step.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,29 +72,11 @@ impl PageRank {
             .collect()
     }
 
-    /// Each node's `k` highest-scoring nodes, itself among them, with a score for each entry.
-    pub fn top(&self, links: &Csr, k: usize) -> (Csr, Vec<f32>) {
+    /// A row for each source: its `k` highest-scoring nodes, itself among them.
+    pub fn top(&self, links: &Csr, sources: &[u32], k: usize) -> SparseRows {
         let pushes = PerThread::new(|| Push::new(links.rows()));
-        let rows: Vec<_> = ((0..links.rows() as u32).into_par_iter())
-            .map(|source| {
-                let mut scores = pushes.with(|push| self.scores(links, source, push));
-                if scores.len() > k {
-                    scores
-                        .select_nth_unstable_by(k, |a, b| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0)));
-                }
-                let mut best = scores[..k.min(scores.len())].to_vec();
-                best.sort_unstable_by_key(|&(node, _)| node);
-                best
-            })
-            .collect();
-        let pairs = || {
-            (0..)
-                .zip(&rows)
-                .flat_map(|(source, row)| row.iter().map(move |&(node, _)| [source, node]))
-        };
-        (
-            Csr::collect(links.rows(), pairs),
-            rows.iter().flatten().map(|&(_, score)| score).collect(),
-        )
+        let best =
+            |&source: &u32| strongest(pushes.with(|push| self.scores(links, source, push)), k);
+        SparseRows::from_rows(links.rows(), sources.par_iter().map(best).collect::<Vec<_>>())
     }
 }

@@ -11,7 +11,7 @@ use super::{ReadOptions, matrix_market, npz, parquet, text};
 use crate::error::AtPath;
 use crate::{Error, Result};
 
-const PARQUET: &[u8] = b"PAR1";
+pub const PARQUET: &[u8] = b"PAR1";
 /// Formats that are not read: where their mark lies, the mark, and what to say.
 const OTHERS: [(usize, &[u8], &str); 6] = [
     (257, b"ustar", "this is a tar archive; unpack it, and name the edge list inside"),
@@ -83,6 +83,6 @@ impl Reading<'_> {
 }
 
 /// Text can hold a format's mark by chance, but not control characters as well.
-fn is_binary(start: &[u8]) -> bool {
+pub fn is_binary(start: &[u8]) -> bool {
     start.iter().any(|&byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
 }

@@ -1,36 +1,23 @@
-//! Edges in memory, read by the rules that hold for a file.
+//! Tables in memory, read by the rules that hold for a file.
 
+use super::Column;
 use super::columns;
 use super::edges::Parsed;
 use super::formats::Reading;
 use super::header::Header;
 use super::kind::KindHint;
-use super::matrix::MatrixReader;
-use super::values::{Purpose, Quantity, real_key, text_key};
-use crate::graph::{Key, Kind, RawEdges, Side};
+use super::matrix::{Entries, MatrixReader, ValueReader};
+use super::parquet_column::Fault;
+use super::values::Purpose;
+use crate::graph::{Kind, RawEdges, Side, SparseRows};
 use crate::{Error, Result};
 
 /// Rows in a block of edges, which is what threads share out.
 const BLOCK_ROWS: usize = 1 << 18;
 
-/// One column of a [`Frame`].
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub enum Column {
-    Integers(Vec<i64>),
-    Reals(Vec<f64>),
-    /// Row `i` holds `texts[codes[i]]`, or nothing if there is no such text.
-    Texts {
-        codes: Vec<i64>,
-        texts: Vec<String>,
-        /// The texts spell integers, such as those too large for [`Column::Integers`].
-        integers: bool,
-    },
-}
-
 type Fetch = Box<dyn Fn(usize) -> Result<Column> + Send + Sync>;
 
-/// A table of edges. Only the columns that are needed are fetched.
+/// A table of edges, features or labels. Only the columns that are needed are fetched.
 #[non_exhaustive]
 pub struct Frame {
     /// Stands for the table in messages.
@@ -44,9 +31,6 @@ pub struct Frame {
     header: Vec<String>,
     fetch: Fetch,
 }
-
-/// A row, and what is wrong with it.
-type Fault = (usize, String);
 
 impl Frame {
     /// `fetch` gives the column at a place in `header`.
@@ -69,27 +53,25 @@ impl Frame {
     }
 
     pub(super) fn parse(&self, reading: Reading) -> Result<Parsed> {
-        let fault = |cause: String| Error::file(reading.path, cause);
+        let fault = |cause: String| self.fault(cause);
         if let Some(shape) = self.matrix_shape {
-            return self.parse_matrix(shape, reading)?.map_err(fault);
+            let matrix = self.entries(|entries| MatrixReader::new(shape, entries, 0, reading))?;
+            return Ok(matrix.finish(self.kind, 1));
         }
         let header = Header::new(&self.header);
         let ids = columns::of_ids(Some(&header), &[], reading.options).map_err(fault)?;
         let values = columns::of_values(Some(&header), &[], reading, ids).map_err(fault)?;
-        let in_column = |at: usize| {
-            move |(row, cause): Fault| {
-                fault(format!("row {row} (from 0): `{}` {cause}", self.header[at]))
-            }
-        };
         let mut edges = RawEdges::default();
         let mut keys = |side: Side| {
-            let (at, column) = (ids[side as usize], self.column(ids[side as usize], reading)?);
+            let (at, column) = (ids[side as usize], self.column(ids[side as usize])?);
             edges.written_as_text[side as usize] = column.is_text();
-            column.keys(&mut edges).map_err(in_column(at))
+            column.keys(&mut edges).map_err(|fault| self.in_column(at, fault))
         };
         let (sources, targets) = (keys(Side::Source)?, keys(Side::Target)?);
         for (quantity, at) in &values {
-            self.column(*at, reading)?.push(*quantity, &mut edges).map_err(in_column(*at))?;
+            self.column(*at)?
+                .push(*quantity, &mut edges)
+                .map_err(|fault| self.in_column(*at, fault))?;
         }
         let lengths = [targets.len(), edges.weights.len(), edges.times.len()];
         if lengths.iter().enumerate().any(|(at, &len)| len != sources.len() && (at == 0 || len > 0))
@@ -124,74 +106,63 @@ impl Frame {
         })
     }
 
-    fn column(&self, at: usize, reading: Reading) -> Result<Column> {
+    pub(super) fn header(&self) -> &[String] {
+        &self.header
+    }
+
+    pub(super) fn holds_text(&self, at: usize) -> Result<bool> {
+        Ok(self.column(at)?.is_text())
+    }
+
+    /// A column of ids or labels.
+    pub(super) fn texts(&self, at: usize) -> Result<Vec<String>> {
+        let mut names = RawEdges::default();
+        let keys = self.column(at)?.keys(&mut names).map_err(|fault| self.in_column(at, fault))?;
+        Ok(keys.into_iter().map(|key| names.name(key).into_owned()).collect())
+    }
+
+    pub(super) fn reals(&self, at: usize) -> Result<Vec<f64>> {
+        match self.column(at)? {
+            Column::Integers(values) => Ok(values.into_iter().map(|value| value as f64).collect()),
+            Column::Reals(values) => Ok(values),
+            Column::Texts { .. } => {
+                Err(self.fault(format!("`{}` holds no numbers", self.header[at])))
+            }
+        }
+    }
+
+    /// The matrix that [`matrix_shape`](Self::matrix_shape) makes of it.
+    pub(super) fn values(&self) -> Result<SparseRows> {
+        Ok(self
+            .entries(|entries| ValueReader::new(self.matrix_shape.unwrap_or_default(), entries))?
+            .finish())
+    }
+
+    fn entries<M: Entries>(&self, start: impl FnOnce(u64) -> Result<M, String>) -> Result<M> {
+        let (Column::Integers(rows), Column::Integers(columns), values) =
+            (self.column(0)?, self.column(1)?, self.reals(2)?)
+        else {
+            return Err(self.fault("the rows and columns of a matrix are integers".into()));
+        };
+        let mut matrix = start(values.len() as u64).map_err(|cause| self.fault(cause))?;
+        for ((row, column), value) in rows.into_iter().zip(columns).zip(values) {
+            matrix.push([row as u64, column as u64], value).map_err(|cause| self.fault(cause))?;
+        }
+        Ok(matrix)
+    }
+
+    fn column(&self, at: usize) -> Result<Column> {
         match at < self.header.len() {
             true => (self.fetch)(at),
-            false => {
-                Err(Error::file(reading.path, format!("has only {} columns", self.header.len())))
-            }
+            false => Err(self.fault(format!("has only {} columns", self.header.len()))),
         }
     }
 
-    fn parse_matrix(&self, shape: [u64; 2], reading: Reading) -> Result<Result<Parsed, String>> {
-        let [rows, columns, values] = [0, 1, 2].map(|at| self.column(at, reading));
-        let (Column::Integers(rows), Column::Integers(columns), Column::Reals(values)) =
-            (rows?, columns?, values?)
-        else {
-            return Ok(Err("a matrix is two columns of integers and one of reals".into()));
-        };
-        Ok(MatrixReader::new(shape, values.len() as u64, 0, reading).and_then(|mut matrix| {
-            for ((row, column), value) in rows.into_iter().zip(columns).zip(values) {
-                matrix.push([row as u64, column as u64], value)?;
-            }
-            Ok(matrix.finish(self.kind, 1))
-        }))
-    }
-}
-
-impl Column {
-    fn is_text(&self) -> bool {
-        matches!(self, Self::Texts { integers: false, .. })
+    fn in_column(&self, at: usize, (row, cause): Fault) -> Error {
+        self.fault(format!("row {row} (from 0): `{}` {cause}", self.header[at]))
     }
 
-    fn keys(&self, edges: &mut RawEdges) -> Result<Vec<Key>, Fault> {
-        match self {
-            Self::Integers(ids) => Ok(ids.iter().map(|&id| edges.integer_key(id.into())).collect()),
-            Self::Reals(ids) => each(ids, |&id| Ok(real_key(id, edges)?)),
-            Self::Texts { codes, texts, .. } => {
-                let keys: Vec<_> = texts.iter().map(|id| text_key(id.as_bytes(), edges)).collect();
-                each(codes, |&code| Ok((*decoded(&keys, code)?)?))
-            }
-        }
+    fn fault(&self, cause: String) -> Error {
+        Error::file(self.name.as_ref(), cause)
     }
-
-    fn push(&self, quantity: Quantity, edges: &mut RawEdges) -> Result<(), Fault> {
-        let refused = |cause: String| format!("is wrong: {cause}");
-        match self {
-            Self::Integers(values) => {
-                each(values, |&v| quantity.push(v as f64, edges).map_err(refused))
-            }
-            Self::Reals(values) => {
-                each(values, |&value| quantity.push(value, edges).map_err(refused))
-            }
-            Self::Texts { codes, texts, .. } => each(codes, |&code| {
-                quantity.push_text(decoded::<String>(texts, code)?, edges).map_err(refused)
-            }),
-        }
-        .map(drop)
-    }
-}
-
-fn decoded<T>(distinct: &[T], code: i64) -> Result<&T, &'static str> {
-    distinct.get(code as usize).ok_or("is missing")
-}
-
-fn each<T, U>(
-    rows: &[T],
-    mut convert: impl FnMut(&T) -> Result<U, String>,
-) -> Result<Vec<U>, Fault> {
-    rows.iter()
-        .enumerate()
-        .map(|(row, value)| convert(value).map_err(|cause| (row, cause)))
-        .collect()
 }

@@ -92,6 +92,11 @@ impl Header {
         })
     }
 
+    /// In a table with a row for each node.
+    pub fn id_column(&self) -> Option<usize> {
+        ["node", "node_id", "id"].iter().find_map(|name| self.position(name))
+    }
+
     pub fn names_nodes(&self, column: usize) -> bool {
         self.roles.get(column).is_some_and(|role| role.names_nodes())
     }

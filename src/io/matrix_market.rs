@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 
 use super::edges::Parsed;
 use super::formats::Reading;
-use super::matrix::MatrixReader;
+use super::matrix::{Entries as _, MatrixReader};
 use super::rows::excerpt;
 use super::source::Bytes;
 use super::text::{LONG_ROW, MAX_LINE_BYTES};

@@ -10,13 +10,13 @@ use percent_encoding::percent_decode_str;
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use super::columns;
 use super::edges::Parsed;
 use super::formats::Reading;
 use super::header::Header;
 use super::kind::KindHint;
 use super::parquet_column::{Batch, Column, Fault, damaged};
 use super::values::Quantity;
+use super::{Frame, columns};
 use crate::error::AtPath;
 use crate::graph::RawEdges;
 use crate::{Error, Result};
@@ -50,6 +50,50 @@ pub fn read_files(reading: Reading) -> Result<Parsed> {
         }
     }
     all.ok_or_else(|| Error::file(reading.path, "is a folder with no Parquet file in it"))
+}
+
+/// One file, whose columns are read as they are asked for.
+pub fn as_frame(bytes: bytes::Bytes, path: &Path) -> Result<Frame> {
+    let file = open(bytes, path)?;
+    let header: Vec<_> =
+        column_names(file.metadata().file_metadata()).into_iter().map(String::from).collect();
+    let (names, owned) = (header.clone(), path.to_owned());
+    let mut frame = Frame::new(header, move |at| {
+        whole_column(&file, &names[at]).map_err(|cause| Error::file(&owned, cause))
+    });
+    frame.name = path.display().to_string();
+    Ok(frame)
+}
+
+fn open<R: ChunkReader + 'static>(bytes: R, path: &Path) -> Result<SerializedFileReader<R>> {
+    SerializedFileReader::new(bytes)
+        .map_err(|cause| Error::file(path, format!("is not a whole Parquet file ({cause})")))
+}
+
+fn whole_column(file: &impl FileReader, name: &str) -> Result<super::Column, String> {
+    let (mut wholes, mut reals, mut texts) = (Vec::new(), Vec::new(), Vec::new());
+    for group in 0..file.num_row_groups() {
+        let mut column = Column::open(&*file.get_row_group(group).map_err(damaged)?, name)?;
+        loop {
+            match column.next_batch().map_err(|(_, cause)| cause)? {
+                batch if batch.len() == 0 => break,
+                Batch::Whole(values) => wholes.extend(values),
+                Batch::Real(values) => reals.extend(values),
+                Batch::Text(values) => texts.extend(
+                    values.iter().map(|text| String::from_utf8_lossy(text.data()).into_owned()),
+                ),
+            }
+        }
+    }
+    let integers = texts.is_empty();
+    Ok(match wholes.iter().map(|&whole| i64::try_from(whole)).collect() {
+        _ if !reals.is_empty() => super::Column::Reals(reals),
+        Ok(values) if integers => super::Column::Integers(values),
+        _ => {
+            texts.extend(wholes.iter().map(i128::to_string));
+            super::Column::Texts { codes: (0..texts.len() as i64).collect(), texts, integers }
+        }
+    })
 }
 
 /// A folder named `key=value` gives every row in it that column.
@@ -91,8 +135,7 @@ pub fn read_one(
 ) -> Result<Parsed> {
     let path = reading.path;
     let fault = |cause: String| Error::file(path, cause);
-    let file = SerializedFileReader::new(bytes)
-        .map_err(|cause| fault(format!("is not a whole Parquet file ({cause})")))?;
+    let file = open(bytes, path)?;
     let mut names = column_names(file.metadata().file_metadata());
     let stored = names.len();
     names.extend(keys.iter().map(|[key, _]| key.as_str()));

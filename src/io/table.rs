@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::parquet_table::ParquetTable;
-use super::write_field;
+use super::{OutputFile, write_field};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum TableFormat {
@@ -23,6 +23,24 @@ impl TableFormat {
             "parquet" => Some(Self::Parquet),
             _ => None,
         }
+    }
+}
+
+/// A place for a table, in the format that its name ends in.
+pub struct TableFile {
+    pub file: OutputFile,
+    pub format: TableFormat,
+}
+
+impl TableFile {
+    pub fn create(path: &Path, force: bool) -> crate::Result<Self> {
+        let format = TableFormat::of(path).ok_or_else(|| {
+            crate::Error::Usage(format!(
+                "{}: the name has to end in .tsv, .csv or .parquet",
+                path.display()
+            ))
+        })?;
+        Ok(Self { file: OutputFile::create(path, force)?, format })
     }
 }
 

@@ -11,6 +11,8 @@ pub enum Links {
     Outward,
     Inward,
     BothWays,
+    /// Both ways, and a link of weight one to itself.
+    WithLoops,
 }
 
 /// `D_row^(power - 1) A D_col^-power`, where a degree is the sum of the links' weights.
@@ -21,18 +23,23 @@ pub fn normalised(
     power: f64,
     width: usize,
 ) -> SparseMatrix {
+    let with_loops;
     let pattern = match links {
         Links::Outward => graph.outward(),
         Links::Inward => graph.inward(),
         Links::BothWays => graph.both_ways(),
+        Links::WithLoops => {
+            with_loops = graph.both_ways().union(&Csr::diagonal(graph.nodes()));
+            &with_loops
+        }
     };
     let one_way =
         |link: Pair| if graph.outward().contains(link) { graph.weight(link) } else { 0.0 };
     let weight = |[row, column]: Pair| match links {
-        _ if !graph.has_weights() => 1.0,
+        _ if !graph.has_weights() || row == column => 1.0,
         Links::Outward => graph.weight([row, column]),
         Links::Inward => graph.weight([column, row]),
-        Links::BothWays => one_way([row, column]).max(one_way([column, row])),
+        Links::BothWays | Links::WithLoops => one_way([row, column]).max(one_way([column, row])),
     };
     let (mut row_sums, mut column_sums) = (vec![0.0; graph.nodes()], vec![0.0; graph.nodes()]);
     for link in pattern.pairs() {
@@ -64,7 +71,9 @@ pub fn log_degrees(gpu: &Gpu, graph: &Graph) -> Table {
 /// Each node's top PageRank neighbours, with a score for each. A planner gets only the size right.
 pub fn top_pagerank(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> (Csr, Vec<f32>) {
     if !gpu.is_planner() {
-        return recipe.pagerank().top(graph.both_ways(), recipe.neighbours);
+        let all: Vec<_> = (0..graph.nodes() as u32).collect();
+        let top = recipe.pagerank().top(graph.both_ways(), &all, recipe.neighbours);
+        return (top.pattern, top.values);
     }
     let (nodes, k) = (graph.nodes() as u32, recipe.neighbours.min(graph.nodes()));
     let pairs =

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::{Model, Readout, Recipe, adjacency, random_table};
+use super::{FirstTable, Given, Model, Readout, Recipe, adjacency};
 use crate::Result;
-use crate::gpu::{Array, Gpu, Program};
+use crate::gpu::{Array, Gpu};
 use crate::graph::Graph;
 use crate::nn::{Parameter, Propagation, Tape, Var};
 use crate::rank::Roles;
@@ -16,26 +16,26 @@ pub struct LightGcn {
     scale: f32,
     /// The L2 penalty of one row of a batch.
     penalty: f32,
-    start: Program,
+    first: FirstTable,
 }
 
 impl LightGcn {
     pub fn new(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Self {
-        let ((table, start), mean) =
-            (random_table(gpu, graph, recipe), recipe.readout == Readout::Mean);
+        let ((table, first), mean) =
+            (FirstTable::trained(gpu, graph, recipe), recipe.readout == Readout::Mean);
         let propagation = (recipe.layers > 0).then(|| {
             let matrix =
                 adjacency::normalised(gpu, graph, adjacency::Links::BothWays, 0.5, recipe.dim);
             Propagation::new(gpu, matrix, table.value(), recipe.layers, mean)
         });
         let scale = if mean { 1.0 / (recipe.layers + 1) as f32 } else { 1.0 };
-        Self { table, propagation, scale, penalty: (recipe.l2 / recipe.batch as f64) as f32, start }
+        Self { table, propagation, scale, penalty: (recipe.l2 / recipe.batch as f64) as f32, first }
     }
 }
 
 impl Model for LightGcn {
-    fn start(&self) -> Result<()> {
-        self.start.run()
+    fn start(&self, given: Given) -> Result<()> {
+        self.first.fill(given)
     }
 
     fn encode(&self, tape: &mut Tape, nodes: &Array<u32>) -> Roles<Var> {

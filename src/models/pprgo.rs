@@ -1,8 +1,8 @@
 //! PPRGo (Bojchevski et al., 2020) for links: a trained table, averaged over PageRank neighbours.
 
-use super::{Model, Recipe, adjacency, random_table};
+use super::{FirstTable, Given, Model, Recipe, adjacency};
 use crate::Result;
-use crate::gpu::{Array, Gpu, Program};
+use crate::gpu::{Array, Gpu};
 use crate::graph::Graph;
 use crate::nn::{Parameter, Tape, Var};
 use crate::ops::NeighbourLists;
@@ -11,24 +11,24 @@ use crate::rank::Roles;
 pub struct PprGo {
     table: Parameter,
     neighbours: NeighbourLists,
-    start: Program,
+    first: FirstTable,
 }
 
 impl PprGo {
     pub fn new(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Self {
-        let (table, start) = random_table(gpu, graph, recipe);
+        let (table, first) = FirstTable::trained(gpu, graph, recipe);
         let (top, _) = adjacency::top_pagerank(gpu, graph, recipe);
         let neighbours = NeighbourLists::upload(gpu, graph.nodes(), recipe.neighbours, |node| {
             let share = 1.0 / top.degree(node) as f32;
             top.row(node).iter().map(move |&neighbour| (neighbour, share))
         });
-        Self { table, neighbours, start }
+        Self { table, neighbours, first }
     }
 }
 
 impl Model for PprGo {
-    fn start(&self) -> Result<()> {
-        self.start.run()
+    fn start(&self, given: Given) -> Result<()> {
+        self.first.fill(given)
     }
 
     fn encode(&self, tape: &mut Tape, nodes: &Array<u32>) -> Roles<Var> {

@@ -51,10 +51,36 @@ impl Recipe {
             neighbours: 32,
             restart: 0.3,
             push_tolerance: 1e-4,
+            refine: true,
+            refresh_propagates: true,
+            walks: 8,
+            walk_length: 12,
+            walk_p: 1.0,
+            walk_q: 1.0,
+            window: 5,
+            walk_negatives: 4,
+            pretraining_epochs: 20,
+            negative_weight: 128.0,
+            degree_weight: 0.8,
+            similar_weight: 3.5,
+            margin: 0.9,
+            own_share: 0.5,
+            fan: 20,
+            outer_fan: 10,
+            heads: 4,
         };
         // What the xGCN authors gave the models that train a table.
         let table =
             Self { batch: 1024, learning_rate: 5e-3, min_steps: 50, patience: 8, ..paper.clone() };
+        let frozen = Self {
+            learning_rate: 1e-3,
+            hidden: 256,
+            hidden_layers: 1,
+            activation: Activation::Relu,
+            ..table.clone()
+        };
+        // Two hops of samples make 231 rows for each node, and a batch has to fit one binding.
+        let sampled = Self { batch: 256, ..frozen.clone() };
         match (model, preset) {
             (ModelKind::Xgcn, Preset::Paper) => paper,
             (ModelKind::Xgcn, Preset::Fast) => Self {
@@ -96,7 +122,33 @@ impl Recipe {
             // Sparse steps gain more slowly, so noise in the validation recall stalls them for longer.
             (ModelKind::Pprgo, _) => Self { patience: 16, ..table },
             (ModelKind::Ppr, _) => Self { push_tolerance: 1e-6, ..table },
-            _ => table,
+            (ModelKind::Randne, _) => Self {
+                epochs: 1,
+                epoch_share: 0.0,
+                min_steps: 1,
+                layers: 3,
+                readout: Readout::Mean,
+                ..table
+            },
+            (ModelKind::Node2vec, _) => {
+                Self { batch: 2048, epoch_share: 1.0, min_steps: 30, learning_rate: 2e-2, ..table }
+            }
+            (ModelKind::Ultragcn, _) => Self { negatives: 128, l2: 1e-4, ..table },
+            (ModelKind::Simplex, _) => Self { negatives: 128, ..table },
+            (ModelKind::Graphsage, _) => sampled,
+            (ModelKind::Gat, _) => Self { activation: Activation::Tanh, ..sampled },
+            (ModelKind::Gin, _) => Self { layers: 1, ..frozen },
+            (ModelKind::Sgc | ModelKind::Sign | ModelKind::Gamlp, _) => frozen,
+            (ModelKind::S2gc, _) => Self { restart: 0.05, ..frozen },
+            (ModelKind::Gbp, _) => Self {
+                layers: 4,
+                restart: 0.1,
+                hidden: 1024,
+                hidden_layers: 2,
+                activation: Activation::Tanh,
+                ..frozen
+            },
+            (ModelKind::Lightgcn | ModelKind::Popularity | ModelKind::AdamicAdar, _) => table,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{PropagationMatrix, Recipe, adjacency};
 use crate::gpu::{Gpu, Program, Table};
-use crate::graph::Graph;
+use crate::graph::{Csr, Graph};
 use crate::ops::{self, SparseMatrix};
 
 pub struct Propagator {
@@ -20,6 +20,10 @@ impl Propagator {
     pub fn new(gpu: &Gpu, graph: &Graph, recipe: &Recipe, table: &Table, scratch: &Table) -> Self {
         let matrix = match recipe.propagation {
             PropagationMatrix::Pagerank => adjacency::pagerank(gpu, graph, recipe),
+            PropagationMatrix::None => {
+                let own = Csr::diagonal(graph.nodes());
+                SparseMatrix::upload(gpu, &own, graph.nodes(), recipe.dim, |_, _| 1.0)
+            }
             _ => adjacency::normalised(
                 gpu,
                 graph,

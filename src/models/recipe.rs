@@ -1,10 +1,13 @@
 //! Every training setting, declared once for flags, TOML keys and the Rust API.
 
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
 use crate::graph::PageRank;
 use crate::nn::Loss;
-use crate::ops::{Activation, MAX_SCATTER_ROWS, Precision};
+use crate::ops::{Activation, Precision};
 use crate::rank::Heuristic;
 use crate::{Error, Result};
 
@@ -23,6 +26,18 @@ pub enum ModelKind {
     Popularity,
     AdamicAdar,
     Ppr,
+    Randne,
+    Node2vec,
+    Ultragcn,
+    Simplex,
+    Graphsage,
+    Gat,
+    Gin,
+    Sgc,
+    S2gc,
+    Sign,
+    Gbp,
+    Gamlp,
 }
 
 /// The settings to start from: our own, or those of the paper.
@@ -37,12 +52,15 @@ pub enum Preset {
 /// What xGCN propagates its table with.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum PropagationMatrix {
     Adjacency,
     /// The normalised adjacency, squared.
     SecondOrder,
     /// Each node's top PageRank neighbours, weighted by their share of the score.
     Pagerank,
+    /// The identity.
+    None,
 }
 
 /// Which of LightGCN's layers make a node's vector.
@@ -62,6 +80,18 @@ impl Limit {
 
     pub fn count(self) -> usize {
         usize::try_from(self.0).unwrap_or(usize::MAX)
+    }
+}
+
+pub(crate) fn check_range<T: PartialOrd + Display>(
+    name: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<()> {
+    let (key, low, high) = (name.replace('_', "-"), range.start(), range.end());
+    match range.contains(&value) {
+        true => Ok(()),
+        false => Err(Error::Usage(format!("{key} must be from {low} to {high}, not {value}"))),
     }
 }
 
@@ -85,11 +115,7 @@ macro_rules! recipe {
 
             /// Refuses values that no run could use.
             pub fn validate(&self) -> Result<()> {
-                $($(if !$range.contains(&self.$name) {
-                    let (key, range) = (stringify!($name).replace('_', "-"), $range);
-                    let (low, high, value) = (range.start(), range.end(), self.$name);
-                    return Err(Error::Usage(format!("{key} must be from {low} to {high}, not {value}")));
-                })?)*
+                $($(check_range(stringify!($name), self.$name, $range)?;)?)*
                 self.check_batch_size()
             }
         }
@@ -97,7 +123,7 @@ macro_rules! recipe {
 }
 
 recipe! {
-    /// The model: xgcn, lightgcn, pprgo, popularity, adamic-adar or ppr
+    /// The model: xgcn, lightgcn, pprgo, popularity, adamic-adar, ppr, randne, node2vec, ultragcn, simplex, graphsage, gat, gin, sgc, s2gc, sign, gbp or gamlp
     model: ModelKind,
     /// The settings to start from: fast or paper
     preset: Preset,
@@ -127,7 +153,7 @@ recipe! {
     learning_rate: f64 where 0.0..=1e30,
     /// The loss: softmax or bpr
     loss: Loss,
-    /// Negatives that a batch shares, for the softmax loss
+    /// Negatives that a batch shares, for the softmax loss, UltraGCN and SimpleX
     negatives: usize where 1..=1 << 15,
     /// What the network's products read: f32, or f16 for matrix units
     precision: Precision,
@@ -137,8 +163,8 @@ recipe! {
     hidden_layers: usize where 0..=16,
     /// What follows each hidden layer: relu or tanh
     activation: Activation,
-    /// Hidden width of the scaling network
-    gate_hidden: usize where 1..=4096,
+    /// Hidden width of the scaling network; 0 for none
+    gate_hidden: usize where 0..=4096,
     /// Add a node's input vector to the network's output: true or false
     skip: bool,
     /// Give the network each node's log degrees: true or false
@@ -167,22 +193,56 @@ recipe! {
     refresh_tolerance: usize,
     /// Most refreshes in all; -1 for no limit
     max_refreshes: Limit,
-    /// xGCN's propagation matrix: adjacency, second-order or pagerank
+    /// Train xGCN's networks; without them, its vectors are the propagated table: true or false
+    refine: bool,
+    /// Propagate the table again at each refresh: true or false
+    refresh_propagates: bool,
+    /// xGCN's propagation matrix: adjacency, second-order, pagerank or none
     propagation: PropagationMatrix,
-    /// LightGCN's propagation layers
+    /// Layers or hops of a model other than xGCN
     layers: usize where 0..=100,
-    /// LightGCN's vectors: the last layer, or the mean of all
+    /// The vectors of LightGCN and RandNE: the last layer, or the mean of all
     readout: Readout,
-    /// Weight of LightGCN's L2 penalty on a batch's rows of the table
+    /// Weight of LightGCN's and UltraGCN's L2 penalty on a batch's rows of the table
     l2: f64 where 0.0..=1000.0,
     /// Standard deviation of a trained table at the start
     init_spread: f64 where 0.0..=1000.0,
-    /// PageRank neighbours of a node, for pprgo and the pagerank propagation
+    /// PageRank neighbours of a node; UltraGCN's similar nodes; SimpleX's history
     neighbours: usize where 1..=256,
-    /// Chance that a PageRank walk returns to its source at each step
+    /// Chance that a PageRank walk returns to its source at each step; the alpha of S2GC and GBP
     restart: f64 where 0.01..=1.0,
     /// Bound on PageRank's error, per unit of degree. Smaller is slower
     push_tolerance: f64 where 1e-9..=1.0,
+    /// node2vec's walks for each node in an epoch
+    walks: usize where 1..=10_000,
+    /// Nodes in a walk
+    walk_length: usize where 2..=256,
+    /// node2vec's p: the higher, the less a walk steps back
+    walk_p: f64 where 0.001..=1000.0,
+    /// node2vec's q: the higher, the nearer a walk stays
+    walk_q: f64 where 0.02..=50.0,
+    /// Most steps between two nodes of a walk that make a pair
+    window: usize where 1..=20,
+    /// Negatives for each such pair
+    walk_negatives: usize where 1..=20,
+    /// Most epochs of the node2vec table that a frozen model starts from
+    pretraining_epochs: usize where 1..=1_000_000,
+    /// Weight of all the negatives against one link, in UltraGCN and SimpleX
+    negative_weight: f64 where 0.0..=1e6,
+    /// UltraGCN's lambda: the weight of its loss by degrees
+    degree_weight: f64 where 0.0..=1e6,
+    /// UltraGCN's gamma: the weight of its loss on similar nodes
+    similar_weight: f64 where 0.0..=1e6,
+    /// The cosine up to which SimpleX leaves a negative alone
+    margin: f64 where -1.0..=1.0,
+    /// Share of a source's own row in its SimpleX vector
+    own_share: f64 where 0.0..=1.0,
+    /// Neighbours that GraphSAGE, GAT and GIN sample for a node
+    fan: usize where 1..=1024,
+    /// Neighbours that they sample at each further hop
+    outer_fan: usize where 1..=1024,
+    /// GAT's heads
+    heads: usize where 1..=4,
 }
 
 impl Default for Recipe {
@@ -228,38 +288,24 @@ impl Recipe {
         }
     }
 
-    /// Negatives drawn for one step.
-    pub fn batch_negatives(&self) -> usize {
-        match self.loss {
-            Loss::Bpr => self.batch,
-            Loss::Softmax => self.negatives,
-        }
-    }
-
-    /// A bound on the columns of any matrix with a row per node of a batch.
-    pub fn widest_layer(&self) -> usize {
-        match self.model {
-            ModelKind::Xgcn => self.hidden.max(self.gate_hidden).max(3 * self.dim + 16),
-            _ => (self.dim + 3).max(2 * self.neighbours),
-        }
-    }
-
-    /// A batch is not chunked, so each of its matrices has to fit the smallest binding.
-    fn check_batch_size(&self) -> Result<()> {
-        let rows = 2 * self.batch + self.batch_negatives();
-        if matches!(self.model, ModelKind::Lightgcn | ModelKind::Pprgo) && rows > MAX_SCATTER_ROWS {
-            let cause =
-                format!("a step of this model draws at most {MAX_SCATTER_ROWS} nodes; lower batch");
-            return Err(Error::Usage(cause));
-        }
-        let activations = rows * self.widest_layer();
-        let logits = if self.loss == Loss::Softmax { self.batch * (self.negatives + 3) } else { 0 };
-        match 4 * activations.max(logits) <= 127 << 20 {
-            true => Ok(()),
-            false => Err(Error::Usage(
-                "a layer of one batch would pass 127 MiB; lower batch, negatives, hidden or dim"
-                    .into(),
-            )),
-        }
+    /// The training of the node2vec table that the model starts from, if it starts from one.
+    pub fn pretraining(&self) -> Option<Self> {
+        use ModelKind::*;
+        let Self { seed, dim, walks, walk_length, walk_p, walk_q, window, walk_negatives, .. } =
+            *self;
+        matches!(self.model, Graphsage | Gat | Gin | Sgc | S2gc | Sign | Gbp | Gamlp).then(|| {
+            Self {
+                seed,
+                dim,
+                walks,
+                walk_length,
+                walk_p,
+                walk_q,
+                window,
+                walk_negatives,
+                epochs: self.pretraining_epochs,
+                ..Self::preset(Node2vec, Preset::default())
+            }
+        })
     }
 }

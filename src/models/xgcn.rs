@@ -1,12 +1,9 @@
 //! xGCN: propagate a table that is never trained, refine it with a small network, refresh.
 
-use rand::SeedableRng;
-use rand::rngs::ChaCha8Rng;
-
 use super::refresh::{Refresh, RefreshRule};
-use super::{Model, Outputs, Propagator, Recipe, adjacency};
+use super::{FirstTable, Given, Model, Outputs, Propagator, Recipe, adjacency};
 use crate::Result;
-use crate::gpu::{Array, Gpu, Program, Table, padded};
+use crate::gpu::{Array, Gpu, Matrix, Program, Table, padded};
 use crate::graph::Graph;
 use crate::nn::{Mlp, MlpShape, Tape, Var};
 use crate::ops::{self, Activation, Cosine, SparseMatrix};
@@ -19,13 +16,15 @@ const SMOOTHING_SELF_WEIGHT: f64 = 0.5;
 pub struct Xgcn {
     /// The propagated table comes first.
     inputs: Vec<Table>,
-    network: Mlp,
-    scaling: Mlp,
+    network: Option<Mlp>,
+    scaling: Option<Mlp>,
     two_roles: bool,
     skip: bool,
     cosine: Option<Cosine>,
     rule: RefreshRule,
-    start: Program,
+    first: FirstTable,
+    smooth: Program,
+    prepare_inputs: Program,
     /// Works out the further inputs from the propagated table.
     hops: Program,
     refresh_from_latest: Program,
@@ -34,7 +33,8 @@ pub struct Xgcn {
 
 impl Xgcn {
     pub fn new(gpu: &Gpu, graph: &Graph, recipe: &Recipe, outputs: &Outputs) -> Self {
-        let table = Table::zeros(gpu, graph.nodes(), recipe.dim);
+        let first = FirstTable::frozen(gpu, graph, recipe);
+        let table = first.table.clone();
         // Whatever a refresh reads is free once it has been read.
         let scratch = outputs.unaveraged.as_ref().unwrap_or(outputs.latest.source());
         let propagator = Propagator::new(gpu, graph, recipe, &table, scratch);
@@ -59,18 +59,16 @@ impl Xgcn {
         let mut prepare_inputs = propagator.program(recipe.self_weight);
         prepare_inputs.append(&hops);
 
-        let smooth = propagator.program(recipe.self_weight.max(SMOOTHING_SELF_WEIGHT));
-        let start = Program::of(gpu, |program| {
-            ops::noise(program, recipe.seed, 1.0, &table);
-            (0..recipe.smoothing).for_each(|_| program.append(&smooth));
-            program.append(&prepare_inputs);
+        let smooth_once = propagator.program(recipe.self_weight.max(SMOOTHING_SELF_WEIGHT));
+        let smooth = Program::of(gpu, |program| {
+            (0..recipe.smoothing).for_each(|_| program.append(&smooth_once))
         });
         let refresh_from = |tables: Vec<&Table>| {
             Program::of(gpu, |program| {
                 let mean: Vec<_> =
                     tables.iter().map(|&role| (1.0 / tables.len() as f32, role)).collect();
                 ops::combine_tables(program, &mean, &table);
-                program.append(&prepare_inputs);
+                program.append(if recipe.refresh_propagates { &prepare_inputs } else { &hops });
             })
         };
         let latest = outputs
@@ -78,16 +76,10 @@ impl Xgcn {
             .as_ref()
             .map_or_else(|| outputs.latest.iter().collect(), |own| vec![own]);
 
-        let mut rng = ChaCha8Rng::seed_from_u64(recipe.seed.into());
+        let (mut rng, hidden) = (recipe.rng(), recipe.hidden_widths());
         let heads = if two_roles { 2 } else { 1 };
-        let shape = MlpShape {
-            inputs: Tape::features_width(&inputs),
-            hidden: &vec![recipe.hidden; recipe.hidden_layers],
-            activation: recipe.activation,
-            heads,
-            outputs: recipe.dim,
-            precision: recipe.precision,
-        };
+        let shape =
+            MlpShape { inputs: Tape::features_width(&inputs), heads, ..recipe.network(&hidden) };
         let scaling = MlpShape {
             hidden: &[recipe.gate_hidden],
             activation: Activation::Tanh,
@@ -96,28 +88,41 @@ impl Xgcn {
             ..shape
         };
         Self {
-            network: Mlp::new(gpu, &shape, &mut rng),
-            scaling: Mlp::new(gpu, &scaling, &mut rng),
+            network: recipe.refine.then(|| Mlp::new(gpu, &shape, &mut rng)),
+            scaling: (recipe.gate_hidden > 0).then(|| Mlp::new(gpu, &scaling, &mut rng)),
             inputs,
             two_roles,
             skip: recipe.skip,
             cosine: (recipe.temperature > 0.0)
                 .then_some(Cosine { dim: recipe.dim, temperature: recipe.temperature as f32 }),
             rule: RefreshRule::new(recipe),
-            start,
-            hops,
             refresh_from_latest: refresh_from(latest),
             refresh_from_best: refresh_from(outputs.best.iter().collect()),
+            first,
+            smooth,
+            prepare_inputs,
+            hops,
         }
+    }
+
+    /// They give no bias, or a scale of one.
+    fn neutral_logits(&self, gpu: &Gpu, rows: usize) -> Var {
+        let (heads, logit) =
+            (1 + usize::from(self.two_roles), if self.cosine.is_some() { 0.0 } else { 80.0 });
+        Var::constant(Matrix::upload(gpu, heads, &vec![logit; rows * heads]))
     }
 }
 
 impl Model for Xgcn {
-    fn start(&self) -> Result<()> {
-        self.start.run()
+    fn start(&self, given: Given) -> Result<()> {
+        self.first.fill(given)?;
+        if given.is_none() {
+            self.smooth.run()?;
+        }
+        self.prepare_inputs.run()
     }
 
-    fn continue_from_best(&self) -> Result<()> {
+    fn continue_from_best(&self, _given: Given) -> Result<()> {
         self.refresh_from_best.run()
     }
 
@@ -133,8 +138,15 @@ impl Model for Xgcn {
     fn encode(&self, tape: &mut Tape, nodes: &Array<u32>) -> Roles<Var> {
         let dim = self.inputs[0].cols();
         let features = tape.features(&self.inputs, nodes);
-        let refined = tape.mlp(&self.network, &features);
-        let logits = tape.mlp(&self.scaling, &features);
+        let Some(network) = &self.network else {
+            let own = features.slice_cols(0..dim);
+            return Roles::new(own.clone(), self.two_roles.then_some(own));
+        };
+        let refined = tape.mlp(network, &features);
+        let logits = match &self.scaling {
+            Some(scaling) => tape.mlp(scaling, &features),
+            None => self.neutral_logits(tape.gpu(), nodes.len()),
+        };
         let skip = self.skip.then(|| features.value.slice_cols(0..dim));
         let out = tape.gate(&refined, skip.as_ref(), &logits, self.cosine);
         let head = |index: usize| out.slice_cols(index * padded(dim)..index * padded(dim) + dim);

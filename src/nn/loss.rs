@@ -1,10 +1,11 @@
-//! Ranking losses on the tape.
+//! Losses on the tape.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Tape, Var};
 
-use crate::ops::{self, Triple};
+use crate::gpu::{Array, Matrix, Program};
+use crate::ops::{self, ScoreLoss, SkipGram, Triple};
 
 /// What training minimises.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -17,21 +18,59 @@ pub enum Loss {
 }
 
 impl Tape {
-    /// Adds `weight / 2 * |x|^2` to the loss.
-    pub fn penalise(&mut self, x: &Var, weight: f32) {
-        let (x, terms) = (x.clone(), self.loss_terms(x.value.rows()));
+    /// A loss of one value. `record` gets the value with its gradient, and the terms to write.
+    fn loss_of(
+        &mut self,
+        x: &Var,
+        terms: usize,
+        record: impl FnOnce(&mut Program, [&Matrix; 2], &Array<f32>) + 'static,
+    ) {
+        let (x, terms) = (x.clone(), self.loss_terms(terms));
         self.push_rule(move |backward| {
             let d_x = backward.share_for(&x);
-            ops::penalty(&mut backward.program, &x.value, weight, &d_x, &terms);
+            record(&mut backward.program, [&x.value, &d_x], &terms);
+        });
+    }
+
+    /// Adds `weight / 2 * |x|^2` to the loss.
+    pub fn penalise(&mut self, x: &Var, weight: f32) {
+        self.loss_of(x, x.value.rows(), move |program, [x, d_x], terms| {
+            ops::penalty(program, x, weight, d_x, terms)
         });
     }
 
     /// Adds the mean cross-entropy of lists of `length` logits, whose first is the right one.
     pub fn list_loss(&mut self, logits: &Var, length: usize) {
-        let (logits, terms) = (logits.clone(), self.loss_terms(logits.value.rows() / length));
-        self.push_rule(move |backward| {
-            let d_logits = backward.share_for(&logits);
-            ops::list_loss(&mut backward.program, &logits.value, &d_logits, &terms);
+        self.loss_of(logits, logits.value.rows() / length, |program, [x, d_x], terms| {
+            ops::list_loss(program, x, d_x, terms)
+        });
+    }
+
+    /// Adds the mean cross-entropy of each row against its label.
+    pub fn cross_entropy(&mut self, logits: &Var, labels: Array<u32>) {
+        self.loss_of(logits, labels.len(), move |program, logits, terms| {
+            ops::cross_entropy(program, logits, &labels, terms)
+        });
+    }
+
+    /// Adds the loss of every score, times `weight` and its element of `weights`.
+    pub fn score_loss(
+        &mut self,
+        loss: ScoreLoss,
+        scores: &Var,
+        weight: f32,
+        weights: Option<&Matrix>,
+    ) {
+        let weights = weights.cloned();
+        self.loss_of(scores, scores.value.rows(), move |program, scores, terms| {
+            ops::score_loss(program, loss, scores, (weight, weights.as_ref()), terms)
+        });
+    }
+
+    pub fn skip_gram(&mut self, loss: SkipGram, rows: &Var) {
+        let places = rows.value.rows() / (loss.length + 1) * loss.length;
+        self.loss_of(rows, places, move |program, [x, d_x], terms| {
+            loss.record(program, x, d_x, terms)
         });
     }
 

@@ -1,11 +1,14 @@
 //! A tape: a model states its forward pass once, and the backward pass and the optimiser's step
 //! are derived from it. Recording runs nothing; it yields programs to replay.
 
+mod arithmetic;
+mod blocks;
 mod gate;
 mod inputs;
 mod loss;
 mod mlp;
 mod parameter;
+mod sparse;
 mod tables;
 mod tape;
 

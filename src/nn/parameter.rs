@@ -1,5 +1,7 @@
 //! Trainable weights.
 
+use rand::{Rng, RngExt};
+
 use crate::gpu::{Gpu, Matrix, Table};
 use crate::ops::AdamState;
 
@@ -13,6 +15,16 @@ impl Parameter {
         let state = AdamState::new(|| Matrix::zeros(gpu, values.len() / cols, cols).into());
         state.value.write(values);
         Self(state)
+    }
+
+    /// Dense weights that start uniform within 1 / sqrt(rows), as in PyTorch.
+    pub fn uniform(gpu: &Gpu, rows: usize, cols: usize, rng: &mut impl Rng) -> Self {
+        let bound = (rows as f32).powf(-0.5);
+        Self::dense(
+            gpu,
+            cols,
+            &(0..rows * cols).map(|_| rng.random_range(-bound..bound)).collect::<Vec<_>>(),
+        )
     }
 
     /// A row for each node, at first zero.

@@ -9,8 +9,14 @@ use crate::ops::{self, NeighbourLists, Picks, SparseMatrix};
 /// A value with a row for every node.
 #[derive(Clone)]
 pub struct TableVar {
-    value: Table,
-    gradient: Option<Table>,
+    pub(super) value: Table,
+    pub(super) gradient: Option<Table>,
+}
+
+impl From<Var> for TableVar {
+    fn from(Var { value, gradient }: Var) -> Self {
+        Self { value: value.into(), gradient: gradient.map(Into::into) }
+    }
 }
 
 /// `A^layers x`, or with `sum` the sum of all powers from zero up, for a symmetric `A`.
@@ -37,7 +43,7 @@ impl Propagation {
     }
 
     /// Horner's rule, alternating between two tables so that it ends in `out`.
-    fn record(&self, program: &mut Program, x: &Table, out: &Table) {
+    pub fn record(&self, program: &mut Program, x: &Table, out: &Table) {
         let mut latest = x;
         for left in (0..self.layers).rev() {
             let next = if left % 2 == 0 { out } else { &self.scratch };
@@ -74,6 +80,11 @@ impl Tape {
     /// The nodes' rows, times `scale`.
     pub fn rows(&mut self, table: &TableVar, nodes: &Array<u32>, scale: f32) -> Var {
         let picks = Picks::own_rows(&mut self.forward, nodes, scale);
+        self.picked(table, picks)
+    }
+
+    /// The weighted sum of the rows that each row of a batch picks.
+    pub fn picked(&mut self, table: &TableVar, picks: Picks) -> Var {
         let (out, d_table) = (self.bag(&table.value, &picks), table.gradient.clone());
         self.on_backward(&out, move |backward, d_out| {
             let Some(d_table) = d_table else { return };
@@ -93,8 +104,18 @@ impl Tape {
         lists: &NeighbourLists,
         nodes: &Array<u32>,
     ) -> Var {
-        self.train(parameter);
         let picks = lists.picks(&mut self.forward, nodes);
+        self.sparsely_picked(parameter, picks)
+    }
+
+    /// The nodes' rows, on the terms of [`neighbour_sums`](Self::neighbour_sums).
+    pub fn sparse_rows(&mut self, parameter: &Parameter, nodes: &Array<u32>) -> Var {
+        let picks = Picks::own_rows(&mut self.forward, nodes, 1.0);
+        self.sparsely_picked(parameter, picks)
+    }
+
+    fn sparsely_picked(&mut self, parameter: &Parameter, picks: Picks) -> Var {
+        self.train(parameter);
         let (out, d_table) = (self.bag(parameter.value(), &picks), parameter.gradient().clone());
         self.on_backward(&out, move |backward, d_out| {
             assert!(backward.is_first_write(&d_table), "a sparse parameter is used twice");

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Parameter;
 use crate::gpu::{Array, Gpu, Matrix, Program, Table};
-use crate::ops::{self, Clock, Rate, Touched};
+use crate::ops::{self, Clock, Draw, Rate, Touched};
 
 /// A value in a forward pass. It has a gradient if it depends on a parameter during training.
 #[derive(Clone)]
@@ -26,6 +26,11 @@ impl Var {
         self.view(|matrix| matrix.slice_cols(range.clone()))
     }
 
+    /// The first `rows` rows, and the others.
+    pub fn split_rows(&self, rows: usize) -> (Self, Self) {
+        (self.slice_rows(0..rows), self.slice_rows(rows..self.value.rows()))
+    }
+
     fn view(&self, cut: impl Fn(&Matrix) -> Matrix) -> Self {
         Self { value: cut(&self.value), gradient: self.gradient.as_ref().map(cut) }
     }
@@ -41,6 +46,8 @@ pub struct Tape {
     /// `None` when only the forward pass is wanted.
     rules: Option<Vec<Rule>>,
     parameters: Vec<Parameter>,
+    /// For the next random op.
+    draw: Draw,
 }
 
 impl Tape {
@@ -55,7 +62,24 @@ impl Tape {
             forward: Program::new(gpu),
             rules: None,
             parameters: Vec::new(),
+            draw: Draw { seed: 0, step: Array::zeros(gpu, 1) },
         }
+    }
+
+    /// Makes random ops follow the seed and the clock. Otherwise they choose the same in every run.
+    pub fn drawing(self, seed: u32, clock: &Clock) -> Self {
+        Self { draw: Draw { seed, step: clock.step.clone() }, ..self }
+    }
+
+    /// Randomness that no other op of the tape has.
+    pub fn draw(&mut self) -> Draw {
+        self.draw.seed = self.draw.seed.wrapping_add(0x9e37_79b9);
+        self.draw.clone()
+    }
+
+    /// The forward pass so far, for ops that have no gradient.
+    pub fn program(&mut self) -> &mut Program {
+        &mut self.forward
     }
 
     pub fn gpu(&self) -> &Gpu {
@@ -122,6 +146,33 @@ impl Tape {
     pub(super) fn output(&self, rows: usize, cols: usize) -> Var {
         let zeros = || Matrix::zeros(self.gpu(), rows, cols);
         Var { value: zeros(), gradient: self.is_training().then(zeros) }
+    }
+
+    /// The result of an op without weights of its own. It needs no gradient if no input has one.
+    pub(super) fn output_of<'a>(
+        &self,
+        inputs: impl IntoIterator<Item = &'a Var>,
+        rows: usize,
+        cols: usize,
+    ) -> Var {
+        match inputs.into_iter().any(|input| input.gradient.is_some()) {
+            true => self.output(rows, cols),
+            false => Var::constant(Matrix::zeros(self.gpu(), rows, cols)),
+        }
+    }
+
+    /// Records how the gradient of `out` gives one input's, if that has one.
+    pub(super) fn pass_back(
+        &mut self,
+        out: &Var,
+        input: &Var,
+        rule: impl FnOnce(&mut Program, &Matrix, &Matrix) + 'static,
+    ) {
+        let Some(gradient) = input.gradient.clone() else { return };
+        self.on_backward(out, move |backward, d_out| {
+            let share = backward.share_of(&gradient);
+            rule(&mut backward.program, d_out, &share);
+        });
     }
 
     pub(super) fn train(&mut self, parameter: &Parameter) {

@@ -22,15 +22,21 @@ impl Clock {
 pub struct Rate {
     first: f32,
     decay: f32,
+    weight_decay: f32,
 }
 
 impl Rate {
     pub fn constant(rate: f32) -> Self {
-        Self { first: rate, decay: 0.0 }
+        Self { first: rate, decay: 0.0, weight_decay: 0.0 }
     }
 
     pub fn falling_to_zero(first: f32, steps: usize) -> Self {
-        Self { first, decay: 1.0 / steps as f32 }
+        Self { first, decay: 1.0 / steps as f32, weight_decay: 0.0 }
+    }
+
+    /// Adds this much of each weight to its gradient, as PyTorch's Adam does.
+    pub fn with_weight_decay(self, weight_decay: f32) -> Self {
+        Self { weight_decay, ..self }
     }
 }
 
@@ -65,6 +71,8 @@ pub fn adam(
         };
         program.push(
             (kernel.real("rate", rate.first).real("decay", rate.decay).input("step", &clock.step))
+                .constant("WEIGHT_DECAY", rate.weight_decay > 0.0)
+                .real("weight_decay", rate.weight_decay)
                 .input("gradient", &state.gradient.chunks()[index])
                 .output("first", &state.first.chunks()[index])
                 .output("second", &state.second.chunks()[index])

@@ -23,6 +23,19 @@ impl Picks {
         self.pairs.len() / self.fan
     }
 
+    /// The picked nodes and a column of their weights, with a block for each place of the fan.
+    pub fn spread(&self, program: &mut Program) -> (Array<u32>, Matrix) {
+        let (gpu, len) = (program.gpu(), self.pairs.len());
+        let (nodes, weights) = (Array::zeros(gpu, len), Matrix::zeros(gpu, len, 1));
+        program.push(
+            (Kernel::each("spread_picks", len).size("FAN", self.fan).number("rows", self.rows()))
+                .input("picks", &self.pairs)
+                .output("nodes", &nodes)
+                .output("weights", &weights),
+        );
+        (nodes, weights)
+    }
+
     fn filling(&self, nodes: &Array<u32>) -> Kernel {
         let kernel = Kernel::each("pick", self.pairs.len()).size("FAN", self.fan);
         kernel.input("nodes", nodes).output("picks", &self.pairs)

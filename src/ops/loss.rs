@@ -1,4 +1,4 @@
-//! Ranking losses. Each writes its gradients in the same pass as its value.
+//! Losses. Each writes its gradients in the same pass as its value.
 
 use super::Matmul;
 use super::rows::each_row;
@@ -53,6 +53,69 @@ pub fn list_loss(program: &mut Program, logits: &Matrix, d_logits: &Matrix, loss
         (Kernel::each("list_loss", losses.len()).size("LENGTH", logits.rows() / losses.len()))
             .real("weight", 1.0 / losses.len() as f32)
             .input("logits", logits)
+            .output("d_logits", d_logits)
+            .output("losses", losses),
+    );
+}
+
+/// What one score costs.
+#[derive(Clone, Copy)]
+pub enum ScoreLoss {
+    /// `-log sigmoid(score)`
+    Link,
+    /// `-log sigmoid(-score)`
+    NoLink,
+    /// How far it lies above this.
+    Above(f32),
+    Below(f32),
+}
+
+/// The loss of each score, times `weight` and its element of `weights`, with a term for each row.
+pub fn score_loss(
+    program: &mut Program,
+    loss: ScoreLoss,
+    [scores, d_scores]: [&Matrix; 2],
+    (weight, weights): (f32, Option<&Matrix>),
+    losses: &Array<f32>,
+) {
+    assert!(weights.into_iter().chain([d_scores]).all(|other| other.shape() == scores.shape()));
+    assert_eq!(losses.len(), scores.rows());
+    let (sign, margin) = match loss {
+        ScoreLoss::Link => (-1.0, None),
+        ScoreLoss::NoLink => (1.0, None),
+        ScoreLoss::Above(margin) => (1.0, Some(margin)),
+        ScoreLoss::Below(margin) => (-1.0, Some(margin)),
+    };
+    program.push(
+        (each_row(program.gpu(), "score_loss", scores.rows(), scores.quads()))
+            .constant("HINGE", margin.is_some())
+            .number("cols", scores.cols())
+            .real("sign", sign)
+            .real("margin", margin.unwrap_or(0.0))
+            .real("weight", weight)
+            .input("scores", scores)
+            .optional("weights", weights)
+            .output("d_scores", d_scores)
+            .output("losses", losses),
+    );
+}
+
+/// Softmax cross-entropy of each row against the column that its label names. `losses` sums to the mean.
+pub fn cross_entropy(
+    program: &mut Program,
+    [logits, d_logits]: [&Matrix; 2],
+    labels: &Array<u32>,
+    losses: &Array<f32>,
+) {
+    assert!(
+        logits.shape() == d_logits.shape() && [labels.len(), losses.len()] == [logits.rows(); 2]
+    );
+    program.push(
+        (each_row(program.gpu(), "cross_entropy", logits.rows(), logits.quads()))
+            .number("cols", logits.cols())
+            .real("weight", 1.0 / logits.rows() as f32)
+            .input("logits", logits)
+            .input("labels", labels)
             .output("d_logits", d_logits)
             .output("losses", losses),
     );

@@ -4,10 +4,14 @@
 //! fit together, since shaders index without checks.
 
 mod adam;
+mod attend;
 mod bag;
 mod chain;
 mod combine;
 mod cosine;
+mod dots;
+mod draw;
+mod elementwise;
 mod gate;
 mod gather;
 mod lists;
@@ -17,11 +21,15 @@ mod metrics;
 mod neighbourhoods;
 mod noise;
 mod pairs;
+mod pool;
 mod product;
+mod random_walk;
 mod reduce;
 mod rows;
 mod sample;
+mod sample_neighbours;
 mod scatter;
+mod skip_gram;
 mod spmm;
 mod tiles;
 mod top_k;
@@ -29,23 +37,33 @@ mod walk;
 mod whiten;
 
 pub use adam::{AdamState, Clock, Rate, adam, end_step};
+pub use attend::{Attended, Attention};
 pub use bag::{NeighbourLists, Picks, bag};
 pub use chain::{Link, chain_backward, chain_forward, layer_gradient};
 pub use combine::{clear, combine, combine_tables, copy, copy_table, subtract_row};
 pub use cosine::Cosine;
+pub use dots::{dots, dots_backward};
+pub use draw::{Draw, Dropout};
+pub use elementwise::{activate, dropout, multiply, slope};
 pub use gate::{Gate, gate, gate_backward};
 pub use gather::{copy_words, gather, sequence};
 pub use lists::{Query, RankedLists};
-pub use loss::{Triple, bpr, list_loss, penalty, shared_softmax};
+pub use loss::{
+    ScoreLoss, Triple, bpr, cross_entropy, list_loss, penalty, score_loss, shared_softmax,
+};
 pub use matmul::{Activation, Matmul};
 pub use metrics::ranking_metrics;
 pub use neighbourhoods::Neighbourhoods;
 pub use noise::noise;
 pub use pairs::{DOT_FEATURE, GROUP, NODE_TRAITS, PAGERANK_FEATURE, PAIR_FEATURES, Pairs};
+pub use pool::{Pool, Pooling};
+pub use random_walk::Walks;
 pub use reduce::column_sums;
-pub use rows::normalise;
+pub use rows::{normalise, normalise_backward};
 pub use sample::{Batch, EdgeSampler, sample_lists};
+pub use sample_neighbours::{Sampled, sample_neighbours};
 pub use scatter::{MAX_SCATTER_ROWS, Touched, scatter};
+pub use skip_gram::SkipGram;
 pub use spmm::{SparseMatrix, spmm};
 pub use tiles::{Precision, ProductClass};
 pub use top_k::{MAX_K, TopK, best_of};
@@ -68,4 +86,12 @@ fn each_quad_by_row(gpu: &Gpu, shader: &'static str, rows: usize, quads: usize) 
         Kernel::each(shader, rows * quads)
     };
     kernel.size("QUADS", quads).constant("ROW_PER_GROUP", row_per_group)
+}
+
+/// How much of a row one thread sums. Lavapipe pays for each index that it loads, so it takes much.
+fn quads_per_thread(gpu: &Gpu, row_quads: usize) -> usize {
+    match gpu.kernels() {
+        Kernels::Tiled => 1,
+        Kernels::Lavapipe => (1..=16).rfind(|&quads| row_quads.is_multiple_of(quads)).unwrap_or(1),
+    }
 }

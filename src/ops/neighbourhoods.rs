@@ -1,7 +1,7 @@
 //! The graph on the device, for kernels that follow links from node to node.
 
 use crate::gpu::{Array, Gpu, Kernel};
-use crate::graph::{Graph, Kind};
+use crate::graph::{Csr, Graph, Kind};
 use crate::{Error, Result};
 
 const PAGES: [&str; 16] = [
@@ -17,20 +17,34 @@ pub struct Neighbourhoods {
     pages: Vec<Array<u32>>,
     pub(super) nodes: usize,
     pub(super) first_target: usize,
-    directed: bool,
+    pub(super) directed: bool,
 }
 
 impl Neighbourhoods {
     pub fn upload(gpu: &Gpu, graph: &Graph) -> Result<Self> {
-        let (outward, inward, links) = (graph.outward(), graph.inward(), graph.both_ways());
+        Self::of(gpu, graph, [graph.outward(), graph.inward()], graph.kind() == Kind::Directed)
+            .ok_or_else(|| {
+                Error::Data(
+                    "this graph is too large for the second stage on this device; pass --no-rerank"
+                        .into(),
+                )
+            })
+    }
+
+    /// With directions dropped, and each list sorted.
+    pub fn undirected(gpu: &Gpu, graph: &Graph) -> Result<Self> {
+        Self::of(gpu, graph, [graph.both_ways(); 2], false).ok_or_else(|| {
+            Error::Data("this graph is too large for this model on this device".into())
+        })
+    }
+
+    fn of(gpu: &Gpu, graph: &Graph, [outward, inward]: [&Csr; 2], directed: bool) -> Option<Self> {
+        let links = graph.both_ways();
         let (headers, words) = (4 * graph.nodes(), 4 * graph.nodes() + links.entries());
         let most_pages = PAGES.len().min(gpu.info().max_bindings - OTHER_BINDINGS);
         let page_words = (gpu.chunk_bytes() / 4).max(words.div_ceil(most_pages));
         if 4 * page_words > gpu.binding_bytes() || words > u32::MAX as usize {
-            return Err(Error::Data(
-                "this graph is too large for the second stage on this device; pass --no-rerank"
-                    .into(),
-            ));
+            return None;
         }
         let header = |node: usize| {
             let start = headers + links.span(node).start;
@@ -39,7 +53,7 @@ impl Neighbourhoods {
         };
         let list = |node: usize| -> Vec<u32> {
             let mut list = links.row(node).to_vec();
-            if graph.kind() == Kind::Directed {
+            if directed {
                 let is_in = |row: &[u32], other: &u32| i8::from(row.binary_search(other).is_ok());
                 list.sort_by_cached_key(|other| {
                     is_in(inward.row(node), other) - is_in(outward.row(node), other)
@@ -55,11 +69,11 @@ impl Neighbourhoods {
             }
             page
         });
-        Ok(Self {
+        Some(Self {
             pages: pages.collect(),
             nodes: graph.nodes(),
             first_target: graph.targets().start,
-            directed: graph.kind() == Kind::Directed,
+            directed,
         })
     }
 

@@ -1,6 +1,6 @@
 //! Kernels that reduce along each row.
 
-use crate::gpu::{Gpu, Kernel, Kernels, Program, Table};
+use crate::gpu::{Gpu, Kernel, Kernels, Matrix, Program, Table};
 
 const THREADS: usize = 64;
 
@@ -28,4 +28,11 @@ pub fn normalise(program: &mut Program, x: &Table, cols: usize, out: &Table) {
         let kernel = each_row(program.gpu(), "normalise", x.rows(), x.quads());
         program.push(kernel.number("cols", cols).input("x", x).output("out", out));
     }
+}
+
+/// The gradient of [`normalise`] on whole rows.
+pub fn normalise_backward(program: &mut Program, x: &Matrix, d_out: &Matrix, d_x: &Matrix) {
+    assert!(x.shape() == d_out.shape() && x.shape() == d_x.shape());
+    let kernel = each_row(program.gpu(), "normalise_backward", x.rows(), x.quads());
+    program.push(kernel.input("x", x).input("d_out", d_out).output("d_x", d_x));
 }

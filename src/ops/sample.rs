@@ -18,6 +18,12 @@ impl Batch {
     pub fn new(gpu: &Gpu, edges: usize, negatives: usize) -> Self {
         Self { nodes: Array::zeros(gpu, 2 * edges + negatives), edges, negatives }
     }
+
+    /// The sources, their targets, and the negatives.
+    pub fn parts(&self) -> [Array<u32>; 3] {
+        let (edges, all) = (self.edges, self.nodes.len());
+        [0..edges, edges..2 * edges, 2 * edges..all].map(|part| self.nodes.slice(part))
+    }
 }
 
 pub struct EdgeSampler {

@@ -9,7 +9,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use crate::gpu::{Array, Gpu, Kernel, Kernels, Matrix, Program, Table};
+use super::{Dropout, quads_per_thread};
+use crate::gpu::{Array, Gpu, Kernel, Matrix, Program, Table};
 use crate::graph::Csr;
 
 /// The longest loop of a thread. It balances power-law graphs.
@@ -22,6 +23,10 @@ pub struct SparseMatrix {
     passes: Vec<Pass>,
     shape: (usize, usize),
     width: usize,
+    /// The rows of a chunk of the input, and of the output.
+    chunk_rows: [usize; 2],
+    /// With, for each pass, what stands for each of its entries in the draw.
+    dropout: Option<(Dropout, Vec<Array<[u32; 2]>>)>,
 }
 
 struct Pass {
@@ -75,10 +80,46 @@ impl SparseMatrix {
         width: usize,
         weight: impl Fn(usize, usize) -> f32 + Sync,
     ) -> Self {
-        let chunk_rows = Table::rows_per_chunk(gpu, width);
-        let mut matrix = Self { passes: Vec::new(), shape: (pattern.rows(), cols), width };
+        Self::cut(gpu, pattern, (cols, width), [Table::rows_per_chunk(gpu, width); 2], weight)
+    }
+
+    /// Like [`upload`](Self::upload), for an input and an output that are cut as these are.
+    pub fn between(
+        gpu: &Gpu,
+        pattern: &Csr,
+        tables: [&Table; 2],
+        weight: impl Fn(usize, usize) -> f32 + Sync,
+    ) -> Self {
+        let shape = (tables[0].rows(), tables[0].cols());
+        Self::cut(gpu, pattern, shape, tables.map(|table| table.chunks()[0].rows()), weight)
+    }
+
+    /// Drops entries from each product. Two matrices drop alike where `identity` agrees.
+    pub fn with_dropout(
+        self,
+        gpu: &Gpu,
+        pattern: &Csr,
+        identity: impl Fn(usize) -> usize + Sync,
+        dropout: Dropout,
+    ) -> Self {
+        let as_weight = |_, at| f32::from_bits(identity(at) as u32 % (1 << 30));
+        let twin = Self::cut(gpu, pattern, (self.shape.1, self.width), self.chunk_rows, as_weight);
+        let identities = twin.passes.into_iter().map(|pass| pass.entries).collect();
+        Self { dropout: Some((dropout, identities)), ..self }
+    }
+
+    fn cut(
+        gpu: &Gpu,
+        pattern: &Csr,
+        (cols, width): (usize, usize),
+        chunk_rows: [usize; 2],
+        weight: impl Fn(usize, usize) -> f32 + Sync,
+    ) -> Self {
+        let shape = (pattern.rows(), cols);
+        let mut matrix = Self { passes: Vec::new(), shape, width, chunk_rows, dropout: None };
+        let [chunk_cols, chunk_rows] = chunk_rows;
         if gpu.is_planner() {
-            let segments = pattern.entries().min(pattern.rows() * cols.div_ceil(chunk_rows));
+            let segments = pattern.entries().min(pattern.rows() * cols.div_ceil(chunk_cols));
             matrix.passes.push(Pass {
                 segments: Array::zeros(gpu, segments.max(pattern.rows()) + 1),
                 entries: Array::zeros(gpu, pattern.entries()),
@@ -92,13 +133,13 @@ impl SparseMatrix {
         }
         let columns = pattern.columns();
         for first_row in (0..pattern.rows()).step_by(chunk_rows) {
-            for first_col in (0..cols).step_by(chunk_rows) {
+            for first_col in (0..cols).step_by(chunk_cols) {
                 let span_of = |row: usize| {
                     let at = |col: usize| {
                         pattern.span(row).start
                             + pattern.row(row).partition_point(|&c| (c as usize) < col)
                     };
-                    let entries = at(first_col)..at(cols.min(first_col + chunk_rows));
+                    let entries = at(first_col)..at(cols.min(first_col + chunk_cols));
                     Span { output_row: (row - first_row) as u32, row, entries }
                 };
                 // The first block of a row sets its output, so it lists the empty rows too.
@@ -108,7 +149,7 @@ impl SparseMatrix {
                     .filter(|span| first_col == 0 || !span.entries.is_empty())
                     .collect();
                 let route = Route {
-                    input: Place::Chunk(first_col / chunk_rows),
+                    input: Place::Chunk(first_col / chunk_cols),
                     output: Place::Chunk(first_row / chunk_rows),
                     start: if first_col == 0 { Start::Base } else { Start::Output },
                 };
@@ -188,27 +229,28 @@ pub fn spmm(
     base: Option<(f32, &Table)>,
     out: &Table,
 ) {
-    let chunk_rows = Table::rows_per_chunk(program.gpu(), matrix.width);
-    let fits = |table: &Table, rows: usize| {
+    let fits = |table: &Table, rows: usize, chunk_rows: usize| {
         table.rows() == rows && table.chunks()[0].shape() == (rows.min(chunk_rows), matrix.width)
     };
-    assert!(fits(out, matrix.shape.0) && fits(x, matrix.shape.1));
-    assert!(base.is_none_or(|(_, base)| fits(base, matrix.shape.0)));
+    assert!(fits(x, matrix.shape.1, matrix.chunk_rows[0]));
+    let mut written = base.iter().map(|(_, base)| *base).chain([out]);
+    assert!(written.all(|table| fits(table, matrix.shape.0, matrix.chunk_rows[1])));
     let row_quads = matrix.width.div_ceil(4);
-    let thread_quads = match program.gpu().kernels() {
-        Kernels::Tiled => 1,
-        Kernels::Lavapipe => (1..=16).rfind(|&quads| row_quads.is_multiple_of(quads)).unwrap_or(1),
-    };
+    let thread_quads = quads_per_thread(program.gpu(), row_quads);
     let lanes = row_quads / thread_quads;
-    for Pass { segments, entries, route } in &matrix.passes {
+    for (index, Pass { segments, entries, route }) in matrix.passes.iter().enumerate() {
         let output = route.output.in_table(out);
         let start = match route.start {
             Start::Zero => None,
             Start::Base => base.map(|(scale, base)| (scale, route.output.in_table(base))),
             Start::Output => Some((1.0, output)),
         };
+        let mut kernel = Kernel::each("spmm", (segments.len() - 1) * lanes);
+        if let (Some((dropout, identities)), Place::Chunk(_)) = (&matrix.dropout, &route.input) {
+            kernel = dropout.bind(kernel).input("identities", &identities[index]);
+        }
         program.push(
-            Kernel::each("spmm", (segments.len() - 1) * lanes)
+            kernel
                 .flops(2 * entries.len() * matrix.width)
                 .constant("QUADS", thread_quads)
                 .size("ROW_THREADS", lanes)

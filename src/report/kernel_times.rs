@@ -43,7 +43,7 @@ pub fn of(gpu: &Gpu, run: &Run) -> Result<KernelTimes> {
         return none("This adapter lacks the precision that the run was trained in.");
     }
     let mut trainer = Trainer::new(&timed, &run.graph, None, &recipe)?;
-    trainer.start()?;
+    trainer.start(None)?;
     while !trainer.is_done() {
         trainer.advance()?;
     }

@@ -1,8 +1,10 @@
 //! A graph divided into what a model learns from and what it is measured on.
 
+use std::sync::Arc;
+
 use crate::Result;
 use crate::graph::{self, Graph, HeldOut, Ids, Pair};
-use crate::io::{EdgeList, Origin, ReadOptions, read_held_out};
+use crate::io::{EdgeList, Features, Origin, ReadOptions, read_held_out};
 
 /// A graph to train on, with its validation and test edges.
 #[derive(Clone)]
@@ -11,6 +13,9 @@ pub struct Dataset {
     pub train: Graph,
     pub valid: Option<HeldOut>,
     pub test: Option<HeldOut>,
+    /// Row-major vectors for the model to start from, `dim` values for each node. Without them a
+    /// model starts from noise, or from [its own node2vec table](crate::Recipe::pretraining).
+    pub init: Option<Arc<[f32]>>,
     /// Test edges that were taken from the user's graph, and go back once measured.
     pub(super) borrowed_test: Vec<Pair>,
 }
@@ -41,6 +46,16 @@ impl Dataset {
         Ok(Self::new(ids, graph, valid, test, seed))
     }
 
+    /// Reads [`init`](Self::init) as [`Features`]. `warn` hears of nodes that have no vector.
+    pub fn start_from(
+        &mut self,
+        origin: impl Into<Origin>,
+        warn: impl FnMut(String),
+    ) -> Result<()> {
+        self.init = Some(Features::read(origin)?.into_vectors(&self.ids, warn)?.into());
+        Ok(())
+    }
+
     /// Without `valid`, holds out validation edges, and test edges too if there is no `test`.
     pub fn new(
         ids: Ids,
@@ -50,7 +65,7 @@ impl Dataset {
         seed: u32,
     ) -> Self {
         if valid.is_some() {
-            return Self { ids, train: graph, valid, test, borrowed_test: Vec::new() };
+            return Self { ids, train: graph, valid, test, init: None, borrowed_test: Vec::new() };
         }
         let (valid_edges, test_edges) = graph::default_hold_out(graph.edges());
         let split =
@@ -61,6 +76,7 @@ impl Dataset {
             train: split.train,
             valid: held_out(&split.valid),
             test: test.or_else(|| held_out(&split.test)),
+            init: None,
             borrowed_test: split.test,
         }
     }

@@ -4,6 +4,7 @@ use flate2::Crc;
 use serde::{Deserialize, Serialize};
 
 use super::{Dataset, Record};
+use crate::Recipe;
 use crate::graph::{HeldOut, Kind};
 
 /// Checksums of the data. They do not depend on how its files were written.
@@ -18,6 +19,8 @@ pub struct Inputs {
     times: u32,
     valid: u32,
     test: u32,
+    #[serde(default)]
+    init: u32,
 }
 
 fn checksum<T: bytemuck::Pod>(parts: impl IntoIterator<Item = impl AsRef<[T]>>) -> u32 {
@@ -44,6 +47,7 @@ impl Inputs {
             ),
             valid: held_out(&data.valid),
             test: held_out(&data.test),
+            init: checksum(&data.init),
         }
     }
 
@@ -64,6 +68,7 @@ impl Inputs {
             (self.times != now.times, "graph's times"),
             (self.valid != now.valid, "validation edges"),
             (self.test != now.test, "test edges"),
+            (self.init != now.init, "vectors of --init"),
         ];
         changes
             .into_iter()
@@ -74,7 +79,10 @@ impl Inputs {
 impl Record {
     /// How the training of `now` differs from this one, if it does.
     pub(super) fn difference(&self, now: &Self) -> Option<String> {
-        let changed = now.settings.iter().filter_map(|(key, value)| match self.settings.get(key) {
+        // A setting that is newer than the run had its default there.
+        let earlier =
+            Recipe::resolve(&self.settings).map(|recipe| recipe.settings()).unwrap_or_default();
+        let changed = now.settings.iter().filter_map(|(key, value)| match earlier.get(key) {
             Some(old) if old == value => None,
             Some(old) => Some(format!("{key} was {old} and is now {value}")),
             None => Some(format!("{key} was not set")),

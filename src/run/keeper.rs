@@ -27,12 +27,16 @@ pub(super) struct Keeper<'a> {
 }
 
 impl Keeper<'_> {
+    pub fn is_stopped(&self) -> bool {
+        self.stop.load(Relaxed)
+    }
+
     /// Returns whether to go on.
     pub fn between_steps(&mut self, settled: &Settled, trainer: &Trainer) -> Result<bool> {
         let values: usize = trainer.tables().iter().map(|table| table.rows() * table.cols()).sum();
         let cost =
             self.cost.unwrap_or(Duration::from_secs_f64(4.0 * values as f64 / BYTES_PER_SECOND));
-        let stop = self.stop.load(Relaxed);
+        let stop = self.is_stopped();
         if stop || self.saved_at.elapsed() > cost.mul_f64(WORK_PER_CHECKPOINT) {
             let (folder, began) = (&self.folder.output, Instant::now());
             Checkpoint::write(

@@ -3,6 +3,7 @@
 mod baselines;
 mod checkpoint;
 mod comparison;
+mod contest;
 mod dataset;
 mod export;
 mod folder;
@@ -10,14 +11,17 @@ mod inputs;
 mod keeper;
 mod placement;
 mod ranking;
+mod studies;
 mod training;
 mod update;
 
 pub use baselines::Baselines;
 pub use comparison::{ComparisonRow, Contender, Trial, compare};
+pub use contest::Contest;
 pub use dataset::Dataset;
 pub use folder::RunFolder;
 pub use ranking::{Ranking, Recommendation};
+pub use studies::Study;
 pub use training::{memory_needed, train};
 
 use serde::{Deserialize, Serialize};
@@ -78,7 +82,7 @@ impl Run {
         match &self.scorer {
             Scorer::Embeddings(embeddings) => Ok(embeddings),
             Scorer::Heuristic(_) => Err(Error::Data(
-                "this run's model has no embeddings; xgcn, lightgcn and pprgo have".into(),
+                "this run's model has no embeddings, since it learns nothing".into(),
             )),
         }
     }

@@ -1,5 +1,7 @@
 //! From a dataset to a run: the embeddings, the second stage, the final epochs, and the metrics.
 
+use std::sync::Arc;
+
 use super::baselines::Baselines;
 use super::checkpoint::{Checkpoint, Settled};
 use super::inputs::Inputs;
@@ -7,7 +9,7 @@ use super::keeper::Keeper;
 use super::{Dataset, Record, Run};
 use crate::gpu::Gpu;
 use crate::graph::{self, Graph, HeldOut};
-use crate::models::Recipe;
+use crate::models::{Given, Recipe};
 use crate::rank::{DEFAULT_CUTS, DeviceScorer, Evaluation, Metrics, Reranker, Scorer};
 use crate::train::{Epoch, Trained, Trainer, fit_reranker};
 use crate::{Error, Result};
@@ -20,6 +22,9 @@ pub fn memory_needed(gpu: Option<&Gpu>, data: &Dataset, recipe: &Recipe) -> Resu
     if recipe.heuristic().is_none() {
         let hidden = hide_links(&data.train, recipe);
         let seen = hidden.as_ref().map_or(&data.train, |(seen, _)| seen);
+        if let Some(node2vec) = recipe.pretraining().filter(|_| data.init.is_none()) {
+            Trainer::new(&planner, seen, data.valid.as_ref(), &node2vec)?;
+        }
         let trained = Trainer::new(&planner, seen, data.valid.as_ref(), recipe)?.finish()?;
         if let Some((seen, links)) = &hidden {
             fit_reranker(&planner, &trained, seen, links, recipe.seed)?;
@@ -52,6 +57,17 @@ pub(super) fn new_record(gpu: &Gpu, data: &Dataset, recipe: &Recipe) -> Result<R
     if data.train.edges() == 0 {
         return Err(Error::Data("the graph has no edges to train on".into()));
     }
+    if let Some(init) = &data.init {
+        if recipe.heuristic().is_some() {
+            return Err(Error::Usage("this model learns nothing, so it takes no --init".into()));
+        }
+        if init.len() != data.train.nodes() * recipe.dim {
+            let (found, dim) = (init.len() / data.train.nodes(), recipe.dim);
+            return Err(Error::Usage(format!(
+                "the vectors of --init have {found} columns, and dim is {dim}; pass --dim {found}"
+            )));
+        }
+    }
     Ok(Record {
         device: format!("{} ({})", gpu.info().name, gpu.info().driver),
         seed: recipe.seed,
@@ -77,7 +93,11 @@ pub(super) fn train_from(
     keeper: Option<Keeper>,
     on_epoch: impl FnMut(&Epoch),
 ) -> Result<Run> {
-    let Dataset { ids, train, valid, test, borrowed_test } = data;
+    let init = match &data.init {
+        None => pretrain(gpu, &data, recipe, || keeper.as_ref().is_some_and(Keeper::is_stopped))?,
+        given => given.clone(),
+    };
+    let Dataset { ids, train, valid, test, borrowed_test, .. } = data;
     let settled = checkpoint
         .as_ref()
         .map_or(Settled { record, reranker_weights: None }, |saved| saved.settled().clone());
@@ -86,6 +106,7 @@ pub(super) fn train_from(
         recipe,
         valid: valid.as_ref(),
         test: test.as_ref(),
+        init: init.as_deref(),
         settled,
         checkpoint,
         keeper,
@@ -140,6 +161,27 @@ pub(super) fn train_from(
     })
 }
 
+/// The node2vec table that the recipe's model starts from, if it starts from one.
+pub(super) fn pretrain(
+    gpu: &Gpu,
+    data: &Dataset,
+    recipe: &Recipe,
+    is_stopped: impl Fn() -> bool,
+) -> Result<Option<Arc<[f32]>>> {
+    let Some(node2vec) = recipe.pretraining() else { return Ok(None) };
+    let hidden = hide_links(&data.train, recipe);
+    let seen = hidden.as_ref().map_or(&data.train, |(seen, _)| seen);
+    let mut trainer = Trainer::new(gpu, seen, data.valid.as_ref(), &node2vec)?;
+    trainer.start(None)?;
+    while !trainer.is_done() {
+        if is_stopped() {
+            return Err(Error::StoppedInPretraining);
+        }
+        trainer.advance()?;
+    }
+    Ok(Some(trainer.finish()?.download()?.vectors.source()[..].into()))
+}
+
 /// The graph that the embeddings learn from, and the links that are kept for the second stage.
 fn hide_links(graph: &Graph, recipe: &Recipe) -> Option<(Graph, HeldOut)> {
     let links = recipe.rerank_links.min(graph.edges() / 10);
@@ -158,6 +200,7 @@ struct Job<'a> {
     recipe: &'a Recipe,
     valid: Option<&'a HeldOut>,
     test: Option<&'a HeldOut>,
+    init: Given<'a>,
     settled: Settled,
     /// The next trainer goes on from it.
     checkpoint: Option<Checkpoint>,
@@ -192,7 +235,7 @@ impl Job<'_> {
     fn run(&mut self, mut trainer: Trainer, mut on_epoch: impl FnMut(&Epoch)) -> Result<Trained> {
         match self.checkpoint.take() {
             Some(checkpoint) => checkpoint.restore(&mut trainer)?,
-            None => trainer.start()?,
+            None => trainer.start(self.init)?,
         }
         while !trainer.is_done() {
             trainer.advance()?.map(&mut on_epoch);

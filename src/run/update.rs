@@ -1,7 +1,7 @@
 //! Taking new edges and nodes into a run, without training.
 
 use super::{Record, Run, placement};
-use crate::graph::{Csr, Graph};
+use crate::graph::Graph;
 use crate::io::EdgeList;
 use crate::rank::{Embeddings, Reranker, Scorer};
 use crate::{Error, Result};
@@ -20,13 +20,8 @@ impl Run {
             )));
         }
         let (ids, [old_nodes, new_nodes]) = self.ids.union(&new.ids)?;
-        let renumbered = |graph: &Graph, numbers: &[u32]| {
-            Csr::collect(ids.len(), || {
-                graph.outward().pairs().map(|pair| pair.map(|node| numbers[node as usize]))
-            })
-        };
-        let before = Graph::of_kind(kind, renumbered(&self.graph, &old_nodes), ids.first_target());
-        let links = before.outward().union(&renumbered(&new.graph, &new_nodes));
+        let before = self.graph.renumbered(&old_nodes, ids.len(), ids.first_target());
+        let links = before.outward().union(&new.graph.outward().renumbered(&new_nodes, ids.len()));
         let graph = Graph::of_kind(kind, links, ids.first_target());
 
         let (scorer, reranker) = match &self.scorer {

@@ -22,22 +22,18 @@ impl Step {
     pub fn new(gpu: &Gpu, graph: &Graph, recipe: &Recipe, model: &dyn Model) -> Self {
         let (clock, edges) = (Clock::new(gpu), recipe.batch);
         let batch = Batch::new(gpu, edges, recipe.batch_negatives());
-        let mut tape = Tape::training(gpu);
-        let vectors = model.encode(&mut tape, &batch.nodes);
-        tape.loss(
-            recipe.loss,
-            &vectors.source().slice_rows(0..edges),
-            &vectors.target().slice_rows(edges..2 * edges),
-            &vectors.target().slice_rows(2 * edges..batch.nodes.len()),
-        );
+        let mut tape = Tape::training(gpu).drawing(recipe.seed, &clock);
+        model.loss(&mut tape, &batch, recipe);
         let parameters = tape.parameters().to_vec();
         let program = Program::of(gpu, |program| {
-            let mut sampler = EdgeSampler::upload(gpu, graph.outward(), graph.targets());
-            if graph.has_weights() {
-                sampler = sampler
-                    .weighted(gpu, || graph.outward().pairs().map(|link| graph.weight(link)));
+            if model.own_examples().is_none() {
+                let mut sampler = EdgeSampler::upload(gpu, graph.outward(), graph.targets());
+                if graph.has_weights() {
+                    sampler = sampler
+                        .weighted(gpu, || graph.outward().pairs().map(|link| graph.weight(link)));
+                }
+                sampler.sample(program, recipe.seed, &clock, &batch);
             }
-            sampler.sample(program, recipe.seed, &clock, &batch);
             program.append(&tape.into_step(Rate::constant(recipe.learning_rate as f32), &clock));
         });
         Self { program, batch, parameters, clock }
@@ -61,7 +57,8 @@ pub struct Embed {
 impl Embed {
     pub fn new(gpu: &Gpu, recipe: &Recipe, model: &dyn Model, outputs: &Outputs) -> Self {
         let nodes = outputs.latest.source().rows();
-        let block_rows = nodes.div_ceil(nodes.div_ceil(BLOCK_BYTES / (4 * recipe.widest_layer())));
+        let block_rows =
+            nodes.div_ceil(nodes.div_ceil(BLOCK_BYTES.div_ceil(4 * recipe.widest_layer())));
         let block = Array::zeros(gpu, block_rows);
         let mut tape = Tape::inference(gpu);
         let vectors = model.encode(&mut tape, &block);

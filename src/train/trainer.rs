@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::programs::{Embed, Step};
 use crate::gpu::{Gpu, Program, Table};
 use crate::graph::{Graph, HeldOut};
-use crate::models::{self, Model, Outputs, Recipe};
+use crate::models::{self, Given, Model, Outputs, Recipe};
 use crate::ops::Clock;
 use crate::rank::{DEFAULT_CUTS, DeviceEmbeddings, DeviceScorer, Embeddings, Evaluator, Metrics};
 use crate::{Error, Result, ops};
@@ -112,12 +112,12 @@ impl Trainer {
         recipe.precision.check(gpu)?;
         let (best, earlier_weights) =
             earlier.map(|earlier| (earlier.embeddings, earlier.weights)).unzip();
-        let (model, outputs) = models::build(gpu, graph, recipe, best)
-            .ok_or_else(|| Error::Usage("this model learns nothing".into()))?;
+        let (model, outputs) = models::build(gpu, graph, recipe, best)?;
         let ranker = DeviceScorer::Embeddings(&outputs.latest, None);
         let validator = valid
             .map(|valid| Evaluator::new(gpu, ranker, graph, &[valid], &DEFAULT_CUTS, recipe.seed));
-        let drawn = graph.outward().entries() as f64 * recipe.epoch_share;
+        let drawn =
+            model.own_examples().unwrap_or(graph.outward().entries()) as f64 * recipe.epoch_share;
         let step = Step::new(gpu, graph, recipe, &*model);
         let kept = step.parameters.iter().filter(|_| recipe.final_epochs > 0);
         let mut trainer = Self {
@@ -180,10 +180,10 @@ impl Trainer {
             .collect()
     }
 
-    pub fn start(&mut self) -> Result<()> {
+    pub fn start(&mut self, given: Given) -> Result<()> {
         match &self.restore_best {
-            Some(restore) => restore.run().and_then(|()| self.model.continue_from_best()),
-            None => self.model.start(),
+            Some(restore) => restore.run().and_then(|()| self.model.continue_from_best(given)),
+            None => self.model.start(given),
         }
     }
 

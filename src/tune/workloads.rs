@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
+use crate::Result;
 use crate::gpu::{Gpu, Matrix, Program, Table};
 use crate::graph::Graph;
 use crate::models::{self, Recipe, adjacency};
 use crate::ops::{self, Matmul, Precision};
 use crate::train::Step;
-use crate::{Error, Result};
 
 pub fn seconds_per_run(program: &Program, repeats: usize) -> Result<f64> {
     program.gpu().finish()?;
@@ -67,8 +67,7 @@ pub fn propagation(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Result<Program>
 /// One training step.
 pub fn step(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Result<Program> {
     recipe.precision.check(gpu)?;
-    let (model, _) = models::build(gpu, graph, recipe, None)
-        .ok_or_else(|| Error::Usage("this model takes no steps".into()))?;
-    model.start()?;
+    let (model, _) = models::build(gpu, graph, recipe, None)?;
+    model.start(None)?;
     Ok(Step::new(gpu, graph, recipe, &*model).program)
 }

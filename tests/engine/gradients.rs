@@ -19,7 +19,7 @@ fn check(settings: &str, directed: bool) {
     let graph = SyntheticGraph { nodes: 40, edges: 150, directed, seed: 1 }.generate().unwrap();
     let (gpu, mut rng) = (gpu(), rng(1));
     let (model, _) = models::build(&gpu, &graph, &recipe, None).unwrap();
-    model.start().unwrap();
+    model.start(None).unwrap();
 
     let nodes: Vec<u32> = (0..3 * EDGES).map(|_| rng.random_range(0..40)).collect();
     let mut tape = Tape::training(&gpu);

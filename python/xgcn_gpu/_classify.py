@@ -1,0 +1,98 @@
+"""Node classification."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from . import _native, _work
+from ._ids import NodeIds
+from ._input import Reading, Source, as_frame, features_source, of_frame, source
+from ._training import as_json
+
+
+@dataclass(frozen=True)
+class Classification:
+    """What `classify` found."""
+
+    predictions: pd.DataFrame
+    """`node`, `label` and `probability`, for every node."""
+    summary: dict[str, Any]
+    """Accuracies, epochs, seconds for each stage, and peak memory."""
+
+    @property
+    def accuracy(self) -> float | None:
+        """On the test labels."""
+        return self.summary["accuracy"]
+
+
+def labels_source(labels: Any) -> Source:
+    if isinstance(labels, str | os.PathLike):
+        return labels
+    frame = as_frame(labels)
+    if frame is None:
+        by_node = labels if isinstance(labels, Mapping | pd.Series) else np.asarray(labels)
+        frame = pd.Series(by_node).dropna().rename_axis("node").reset_index(name="label")
+    return of_frame(frame, "the labels")
+
+
+def in_given_type(texts: list[str], labels: Source) -> list[Any]:
+    if isinstance(labels, str | os.PathLike):
+        return texts
+    place = labels.header.index("label") if "label" in labels.header else -1
+    given = labels.column(place)
+    are_integers = given[2] if isinstance(given, tuple) else True
+    return list(map(int, texts)) if are_integers and all(map(is_integer, texts)) else texts
+
+
+def is_integer(text: str) -> bool:
+    return text.removeprefix("-").isdecimal()
+
+
+def classify(
+    edges: Any,
+    labels: Any,
+    features: Any = None,
+    *,
+    valid: Any = None,
+    test: Any = None,
+    device: str | int | None = None,
+    progress: bool = True,
+    **settings: Any,
+) -> Classification:
+    """Predicts a label for every node by PPRGo, as `xgcn-gpu classify` does.
+
+    Args:
+        edges: As for `train`.
+        labels: Those to learn from: a path; a dict or a Series by node; a table of `node` and
+            `label`; or an array whose place i is node i. Missing values are no labels.
+        features: A path; an array or a SciPy sparse matrix whose row i is node i; or a table with
+            the ids as its index or in a column. Without them, xGCN's embeddings are trained.
+        valid: Labels that choose the best epoch.
+        test: Labels to measure the accuracy on.
+        device: A place in `devices()`, or part of an adapter's name.
+        progress: Show what was read, and a progress bar for the embeddings.
+        **settings: Any setting of the command, such as `seed=1` or `inference_share=0.1`, and how
+            to read the edges, as for `train`.
+    """
+    reading = Reading.take(settings)
+    graph, known = (source(edges, reading), reading), labels_source(labels)
+    optional = [None if features is None else features_source(features)]
+    optional += [None if part is None else labels_source(part) for part in (valid, test)]
+    opened, listener = _work.open_device(device), _work.Listener(progress)
+    result = _work.run(
+        lambda: _native.classify(opened, graph, known, optional, as_json(settings), listener),
+        opened.cancel,
+        listener,
+    )
+    texts, classes, probabilities = result.predictions()
+    predictions = {
+        "node": NodeIds(*result.ids()).all,
+        "label": pd.Index(in_given_type(texts, known)).take(classes.astype(np.int64)),
+        "probability": probabilities,
+    }
+    return Classification(pd.DataFrame(predictions), json.loads(result.summary()))
