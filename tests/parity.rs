@@ -10,14 +10,14 @@ use xgcn_gpu::graph::SyntheticGraph;
 use xgcn_gpu::train::{Embed, Step};
 use xgcn_gpu::{Recipe, io, models, ops};
 
-const STEPS: usize = 50;
 const REFRESH_BEFORE: usize = 25;
 
-fn check(settings: &str, directed: bool) {
+/// `script` gets the first weights, the batches and losses of `steps` steps, and the last vectors.
+fn check(script: &str, steps: usize, settings: &str, directed: bool) {
     let (here, gpu) = (Workspace::new(), common::gpu());
     let recipe = Recipe::resolve(&settings.parse().unwrap()).unwrap();
-    let graph =
-        SyntheticGraph { nodes: 2000, edges: 16_000, directed, seed: 1 }.generate().unwrap();
+    let nodes = if steps > 0 { 2000 } else { 60 };
+    let graph = SyntheticGraph { nodes, edges: 8 * nodes, directed, seed: 1 }.generate().unwrap();
     here.write(
         "edges.txt",
         graph.outward().pairs().map(|[a, b]| format!("{a} {b}\n")).collect::<String>(),
@@ -42,7 +42,7 @@ fn check(settings: &str, directed: bool) {
         .for_each(|(index, parameter)| save(&format!("parameter{index}"), parameter.value()));
 
     let (mut losses, mut batches) = (Vec::new(), Vec::new());
-    for index in 0..STEPS {
+    for index in 0..steps {
         if index == REFRESH_BEFORE {
             embed.run().unwrap();
             model.after_epoch(recipe.refresh_period, 1).unwrap();
@@ -64,7 +64,7 @@ fn check(settings: &str, directed: bool) {
     here.write("record.json", record.to_string());
 
     let python = std::env::var_os("XGCN_PYTHON").expect("XGCN_PYTHON names an interpreter");
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/parity.py");
+    let script = &format!("{}/tests/{script}", env!("CARGO_MANIFEST_DIR"));
     assert!(
         std::process::Command::new(python)
             .args(["-W", "ignore", script])
@@ -79,14 +79,24 @@ fn check(settings: &str, directed: bool) {
 #[ignore = "needs PyTorch"]
 fn slow_xgcn_tracks_pytorch() {
     // A unit at the kink of ReLU falls on either side by rounding, and Adam magnifies that.
-    check("activation = 'tanh'", false);
-    check("activation = 'tanh'", true);
-    check("preset = 'paper'\nbatch = 256", false);
+    check("parity.py", 50, "activation = 'tanh'", false);
+    check("parity.py", 50, "activation = 'tanh'", true);
+    check("parity.py", 50, "preset = 'paper'\nbatch = 256", false);
 }
 
 #[test]
 #[ignore = "needs PyTorch Geometric"]
 fn slow_lightgcn_tracks_pytorch_geometric() {
-    check("model = 'lightgcn'", false);
-    check("model = 'lightgcn'\npreset = 'paper'", true);
+    check("parity.py", 50, "model = 'lightgcn'", false);
+    check("parity.py", 50, "model = 'lightgcn'\npreset = 'paper'", true);
+}
+
+#[test]
+#[ignore = "needs PyTorch Geometric"]
+fn slow_layers_equal_those_of_pytorch_geometric() {
+    // The fans take in every neighbour.
+    let settings = "dim = 8\nhidden = 12\nlayers = 2\nfan = 59\nouter-fan = 59\nbatch = 4";
+    for model in ["graphsage", "gat", "gin", "sgc", "s2gc", "sign"] {
+        check("layers.py", 0, &format!("model = '{model}'\n{settings}"), false);
+    }
 }

@@ -109,6 +109,66 @@ bars! {
 
 #[test]
 #[ignore = "needs XGCN_DATA"]
+fn slow_every_baseline_clearly_beats_popularity() {
+    let [train, valid, test] =
+        ["train", "valid", "test"].map(|part| path(&format!("lastfm-asia/{part}.txt.gz")));
+    let models =
+        "popularity,randne,node2vec,ultragcn,simplex,graphsage,gat,gin,sgc,s2gc,sign,gbp,gamlp";
+    let result = Workspace::new().json(&format!("bench {train} --valid {valid} --test {test} --models {models} --seeds 1 --epochs 5 --hidden 256"));
+    let recall = |row: &Value| row["test"]["recall@100"].as_f64().unwrap();
+    let (popularity, others) = result["rows"].as_array().unwrap().split_first().unwrap();
+    others.iter().for_each(|row| assert!(recall(row) > 2.0 * recall(popularity), "{row}"));
+}
+
+/// `labels` names the training and the test labels.
+fn mean_accuracy(
+    here: &Workspace,
+    graph: &str,
+    seeds: u64,
+    labels: impl Fn(u64) -> [String; 2],
+) -> f64 {
+    let [edges, features] =
+        ["edges.txt.gz", "features.npz"].map(|file| path(&format!("{graph}/{file}")));
+    let accuracies = (0..seeds).map(|seed| {
+        let [train, test] = labels(seed);
+        let command = format!(
+            "classify {edges} --features {features} --labels {train} --test {test} --seed {seed}"
+        );
+        here.json(&command)["accuracy"].as_f64().unwrap()
+    });
+    let mean = accuracies.sum::<f64>() / seeds as f64;
+    println!("{graph}: mean accuracy {mean:.4} of {seeds}");
+    mean
+}
+
+#[test]
+#[ignore = "needs XGCN_DATA"]
+fn classification_on_the_given_splits() {
+    for (graph, bar) in [("pubmed", 0.73), ("cora", 0.82)] {
+        let labels = |_| ["train", "test"].map(|part| path(&format!("{graph}/{part}.csv")));
+        assert!(mean_accuracy(&Workspace::new(), graph, 5, labels) >= bar);
+    }
+}
+
+/// As in the paper: 60 labels of any classes, 600 set aside, and the others as the test.
+#[test]
+#[ignore = "needs XGCN_DATA"]
+fn classification_on_random_splits_of_pubmed() {
+    let texts = ["train", "valid", "test"]
+        .map(|part| std::fs::read_to_string(data(&format!("pubmed/{part}.csv"))).unwrap());
+    let here = Workspace::new();
+    let split = |seed| {
+        let mut rows: Vec<_> = texts.iter().flat_map(|text| text.lines().skip(1)).collect();
+        rand::seq::SliceRandom::shuffle(&mut rows[..], &mut common::rng(seed));
+        here.write("train.csv", rows[..60].join("\n"));
+        here.write("test.csv", rows[660..].join("\n"));
+        ["train.csv", "test.csv"].map(String::from)
+    };
+    assert!(mean_accuracy(&here, "pubmed", 10, split) >= 0.74);
+}
+
+#[test]
+#[ignore = "needs XGCN_DATA"]
 fn published_files_give_their_counts_or_their_refusal() {
     let expected = std::fs::read_to_string(data("formats/expected.tsv")).unwrap();
     assert!(rows(&expected).len() >= 17);

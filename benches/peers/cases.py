@@ -10,6 +10,7 @@ from functools import cache, lru_cache, partial
 from itertools import combinations
 from pathlib import Path
 
+import labelled
 import numpy as np
 import scipy.sparse as sp
 import torch
@@ -322,6 +323,29 @@ def paper_epoch(setup: Setup) -> Iterator[Row]:
         )
 
 
+def classification(setup: Setup, name: str) -> Iterator[Row]:
+    folder = setup.data / name
+    if name == "synthetic-million":
+        folder = setup.scratch / name
+        if not (folder / "test.csv").exists():
+            labelled.generate(setup.engine, folder, 1_000_000, 100_000)
+    files = {"--features": "features.npz", "--labels": "train.csv", "--test": "test.csv"}
+    flags = [part for flag, file in files.items() for part in (flag, folder / file)]
+    script = [sys.executable, Path(__file__).with_name("classify.py"), folder]
+    ours, theirs = [], []
+    row = race(
+        f"`classify`, the whole command, {name}",
+        timer_of(
+            lambda: ours.append(setup.engine.json("classify", folder / "edges.txt.gz", *flags))
+        ),
+        "PyTorch, the whole script",
+        timer_of(lambda: theirs.append(subprocess.check_output(script, stderr=subprocess.DEVNULL))),
+        rounds=3,
+    )
+    row.note = f"accuracy {ours[-1]['accuracy']:.3f}, the peer's {float(theirs[-1]):.3f}"
+    yield row
+
+
 Case = Callable[[Setup], Iterator[Row]]
 
 SHORT: dict[str, Case] = {
@@ -329,6 +353,7 @@ SHORT: dict[str, Case] = {
     "steps": steps,
     "deezer-hu": partial(on_graph, name="deezer-hu"),
     "commands": commands,
+    "classify": partial(classification, name="pubmed"),
     "actors": partial(on_graph, name="actors"),
     "reading": partial(reading, name="pokec-size"),
     "pokec-size": partial(on_graph, name="pokec-size"),
@@ -339,6 +364,8 @@ FULL: dict[str, Case] = {
     **SHORT,
     "reading-actors": partial(reading, name="actors"),
     "growth": growth,
+    "classify-cora": partial(classification, name="cora"),
+    "classify-million": partial(classification, name="synthetic-million"),
     "livejournal-size": partial(on_graph, name="livejournal-size"),
     "xbox-3m-size": partial(on_graph, name="xbox-3m-size"),
     # A CPU would take most of an hour over it.

@@ -15,10 +15,26 @@ if TYPE_CHECKING:
     from ._training import train
     from ._work import devices
 
-__all__ = ["Classification", "DeviceError", "Model", "__version__", "classify", "devices", "load", "train"]
+__all__ = [
+    "Classification",
+    "DeviceError",
+    "Model",
+    "__version__",
+    "classify",
+    "devices",
+    "load",
+    "train",
+]
 
 # The command starts from this package too, and should not wait for pandas to load.
-_HOMES = {"Classification": "_classify", "classify": "_classify", "Model": "_model", "load": "_model", "train": "_training", "devices": "_work"}
+_HOMES = {
+    "Classification": "_classify",
+    "classify": "_classify",
+    "Model": "_model",
+    "load": "_model",
+    "train": "_training",
+    "devices": "_work",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -122,18 +122,16 @@ impl Recipe {
             // Sparse steps gain more slowly, so noise in the validation recall stalls them for longer.
             (ModelKind::Pprgo, _) => Self { patience: 16, ..table },
             (ModelKind::Ppr, _) => Self { push_tolerance: 1e-6, ..table },
-            (ModelKind::Randne, _) => Self {
-                epochs: 1,
-                epoch_share: 0.0,
-                min_steps: 1,
-                layers: 3,
-                readout: Readout::Mean,
-                ..table
-            },
+            (ModelKind::Randne, _) => {
+                Self { epochs: 1, epoch_share: 0.0, min_steps: 1, layers: 10, ..table }
+            }
             (ModelKind::Node2vec, _) => {
                 Self { batch: 2048, epoch_share: 1.0, min_steps: 30, learning_rate: 2e-2, ..table }
             }
-            (ModelKind::Ultragcn, _) => Self { negatives: 128, l2: 1e-4, ..table },
+            // Its authors' negative weight of 128 is for millions of nodes, and holds back a small graph.
+            (ModelKind::Ultragcn, _) => {
+                Self { negative_weight: 4.0, learning_rate: 2e-2, l2: 1e-4, ..table }
+            }
             (ModelKind::Simplex, _) => Self { negatives: 128, ..table },
             (ModelKind::Graphsage, _) => sampled,
             (ModelKind::Gat, _) => Self { activation: Activation::Tanh, ..sampled },

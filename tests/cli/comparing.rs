@@ -109,3 +109,33 @@ fn one_failure_does_not_lose_the_other_rows() {
     assert!(result["rows"][1]["test"]["recall@100"].as_f64().unwrap() > 0.3);
     here.fails(2, "bench graph.txt --models xgcn,nonesuch", "nonesuch");
 }
+
+#[test]
+fn frozen_models_start_from_the_table_that_train_would_give_them() {
+    let (here, _) = trained("");
+    let flags = format!("{SPLIT} --pretraining-epochs 1 --min-steps 5 {QUICK}");
+    let result = here.json(&format!("bench {flags} --models sgc,gin --seeds 1"));
+    let alone = here.json(&format!("train {flags} --model gin --out gin"));
+    assert_eq!(result["rows"][1]["test"], alone["test"]);
+}
+
+#[test]
+fn each_variant_of_the_studies_differs_unless_it_is_the_same_recipe() {
+    let (here, _) = trained("");
+    let result = here.json(&format!(
+        "bench {SPLIT} --study ablation,matrices --seeds 1 --dim 8 --hidden 8 --batch 64 --min-steps 3 \
+         --epochs 12 --refresh-period 1 --warmup-refreshes 2 --refresh-tolerance 1"
+    ));
+    let rows = result["rows"].as_array().unwrap();
+    let recalls = |row: &serde_json::Value| {
+        row["trials"][0]["curve"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|point| point[1].to_string())
+            .collect::<Vec<_>>()
+    };
+    let distinct: std::collections::HashSet<_> = rows.iter().map(recalls).collect();
+    // `3-layers-scaled` and `adjacency` are both the full model.
+    assert_eq!((rows.len(), distinct.len()), (13, 12));
+}

@@ -57,7 +57,8 @@ fn the_push_reaches_no_further_in_a_larger_graph() {
 #[test]
 fn top_neighbours_are_the_best_by_exact_pagerank() {
     let graph = Graph::undirected(Csr::from_pairs(7, &[[0, 1], [1, 2], [2, 3], [3, 4], [4, 5]]));
-    let (top, scores) = PageRank { restart: 0.3, tolerance: 1e-7 }.top(graph.outward(), 3);
+    let xgcn_gpu::graph::SparseRows { pattern: top, values: scores, .. } =
+        PageRank { restart: 0.3, tolerance: 1e-7 }.top(graph.outward(), &[0, 1, 2, 3, 4, 5, 6], 3);
     assert_eq!((top.row(0), top.row(5), top.row(6)), (&[0, 1, 2][..], &[3, 4, 5][..], &[6][..]));
     assert!(
         (f64::from(scores[top.span(5).start]) - exact_pagerank(graph.outward(), 5, 0.3)[3]).abs()

@@ -61,6 +61,30 @@ fn every_other_model_learns_and_repeats_to_the_bit() {
 }
 
 #[test]
+fn the_papers_baselines_learn_and_repeat_to_the_bit() {
+    let (gpu, mut data) = (gpu(), dataset(2000, false));
+    let check = |data: &Dataset, model: &str| {
+        let recipe = small(&format!(
+            "model = '{model}'\nbaseline-sources = 0\nouter-fan = 3\nfan = 5\nlearning-rate = 0.02\nepochs = 2"
+        ));
+        let [first, second] = [(); 2].map(|()| train(&gpu, data, &recipe));
+        // Chance is 0.05.
+        assert!(
+            recall(&first) > 0.15 && first.scorer == second.scorer,
+            "{model}: {}",
+            recall(&first)
+        );
+        first
+    };
+    let [.., node2vec] =
+        ["randne", "ultragcn", "simplex", "node2vec"].map(|model| check(&data, model));
+    data.init = Some(node2vec.embeddings().unwrap().vectors.source()[..].into());
+    for model in ["graphsage", "gat", "gin", "sgc", "s2gc", "sign", "gbp", "gamlp"] {
+        check(&data, model);
+    }
+}
+
+#[test]
 fn trained_tables_do_not_depend_on_their_chunks() {
     // The edges still fit in one chunk, so the batches are the same.
 

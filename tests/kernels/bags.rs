@@ -73,3 +73,13 @@ pub fn sparse_adam(gpu: &Gpu) {
         Dense::from_fn(NODES, DIM, |row, _| 0.1 * (f64::from(row == 88) - f64::from(row == 3)));
     Dense::of_table(&state.value).assert_near(&expected, 1e-5);
 }
+
+/// The decay joins the gradient before Adam scales it, so a first step follows the sign of their sum.
+pub fn weight_decay(gpu: &Gpu) {
+    let state = AdamState::new(|| Table::zeros(gpu, 1, 2));
+    state.value.write(&[4.0, 1.0]);
+    state.gradient.write(&[-1.0, -1.0]);
+    let rate = ops::Rate::constant(0.1).with_weight_decay(0.5);
+    run_once(gpu, |program| ops::adam(program, &state, None, rate, &Clock::new(gpu)));
+    Dense::of_table(&state.value).assert_near(&Dense::from_f32(2, &[3.9, 1.1]), 1e-5);
+}

@@ -5,7 +5,9 @@ mod bags;
 #[path = "../common/mod.rs"]
 mod common;
 mod dense;
+mod draws;
 mod fast_path;
+mod layers;
 mod losses;
 mod pairs;
 mod ranking;
@@ -56,6 +58,18 @@ table! {
     bags::bag_and_scatter checks ["pick", "bag", "scatter"],
     bags::scatter_of_a_hub_repeats_to_the_bit checks ["scatter"],
     bags::sparse_adam checks ["adam"],
+    layers::elementwise checks ["elementwise", "normalise_backward"],
+    layers::dropout checks ["elementwise", "spmm"],
+    layers::pool checks ["pool"],
+    layers::attend checks ["attend"],
+    layers::dots checks ["dots"],
+    layers::score_losses checks ["score_loss"],
+    layers::cross_entropy checks ["cross_entropy"],
+    layers::skip_gram checks ["skip_gram"],
+    draws::neighbours checks ["sample_neighbours"],
+    draws::walks checks ["random_walk"],
+    draws::picks_as_blocks checks ["spread_picks"],
+    bags::weight_decay checks ["adam"],
     tables::spmm checks ["spmm"],
     tables::spmm_of_a_row_of_200_000_entries checks ["spmm"],
     tables::gather checks ["gather", "sequence"],
