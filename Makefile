@@ -1,4 +1,4 @@
-.PHONY: setup demo test lint test-kernels test-python test-data test-slow fuzz bench bench-peers
+.PHONY: setup demo test lint test-kernels test-python test-mpi test-data test-slow fuzz bench bench-peers
 
 PEERS_PYTHON = $$(scripts/python-env peers -r benches/peers/requirements.txt)/bin/python
 
@@ -22,6 +22,13 @@ test-kernels:
 
 test-python: setup
 	scripts/test-python
+
+# It leaves a binary with MPI in target/release, until the next build.
+test-mpi: setup
+	command -v mpirun mpicc | wc -l | grep -q 2 || scripts/install-package libopenmpi-dev openmpi-devel openmpi openmpi4-devel
+	ls /usr/lib*/libclang*.so /usr/lib/llvm-*/lib/libclang*.so 2>/dev/null | grep -q . || scripts/install-package libclang-dev clang-devel clang clang-devel
+	cargo clippy --locked --features mpi --lib --test ranks -- --deny warnings
+	cargo test --release --locked --features mpi --test ranks -- --test-threads 1
 
 # These two, and bench-peers, need XGCN_DATA, the folder of real graphs.
 test-data: setup

@@ -157,7 +157,7 @@ fn second_stage(c: &mut Criterion) {
 fn batches(c: &mut Criterion) {
     let sampled = |program: &mut Program| {
         let batch = Batch::new(&GPU, 1024, 512);
-        ops::EdgeSampler::upload(&GPU, GRAPH.outward(), 0..NODES).sample(
+        ops::EdgeSampler::new(&GPU, GRAPH.outward().clone().into(), 0..NODES).sample(
             program,
             0,
             &Clock::new(&GPU),

@@ -6,7 +6,7 @@ fn run(group: u32, thread: u32) {
     let slot = group / (p.width / {{ THREADS }}u);
     let row = group * {{ THREADS }}u + thread;
     // Nodes below the chunk wrap round to large numbers.
-    let local = candidates_get(row) - p.first_row;
+    let local = {{ "candidates_get(row)" if has.candidates else "row" }} - p.first_row;
     if local >= p.chunk_rows {
         return;
     }

@@ -1,9 +1,16 @@
 // Draws a batch into nodes = [sources, targets, negatives], from the seed and the step alone.
 // Each chunk of edges owns a share of the 32-bit tickets, in proportion to its length or weight.
+// Without `edges`, an edge's two random words stand in its place, for the host to look up.
 #include "common/hash"
 
 fn run(item: u32) {
     let bits = hash(vec4u(p.seed, 0x73616d70u, step_get(0u), item));
+#if not has.edges
+    if item < p.batch {
+        nodes_set(item, bits.x);
+        nodes_set(p.batch + item, bits.y);
+    }
+#else
     if item < p.batch && bits.x >= p.first_ticket && bits.x <= p.last_ticket {
 #if has.last_tickets
         // The first edge whose last ticket is not below the drawn one. Ends within 23 turns.
@@ -21,6 +28,7 @@ fn run(item: u32) {
         nodes_set(item, edge.x);
         nodes_set(p.batch + item, edge.y);
     }
+#endif
     if item < p.negatives {
         nodes_set(2u * p.batch + item, p.first_target + bits.z % p.targets);
     }

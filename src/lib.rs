@@ -30,6 +30,7 @@ mod error;
 pub mod gpu;
 #[doc(hidden)]
 pub mod graph;
+mod host;
 #[doc(hidden)]
 pub mod io;
 #[doc(hidden)]
@@ -40,6 +41,8 @@ pub mod nn;
 pub mod ops;
 #[doc(hidden)]
 pub mod rank;
+#[doc(hidden)]
+pub mod ranks;
 mod report;
 mod run;
 #[doc(hidden)]
@@ -53,6 +56,7 @@ pub use {
     classify::{Classification, ClassifySettings, ClassifySummary, ClassifyTask, classify},
     gpu::{AdapterInfo, Gpu, GpuOptions, KernelTime, adapters, prepare_driver_environment},
     graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, PageRank, Side},
+    host::Values,
     io::{
         Column, EdgeList, Features, Format, Frame, Labels, Origin, PairList, ReadOptions,
         ReadSummary, Separator, read_held_out,

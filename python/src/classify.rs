@@ -9,8 +9,8 @@ use xgcn_gpu::{Classification, ClassifySettings, ClassifyTask, EdgeList, Feature
 use crate::device::Device;
 use crate::errors::OrRaise;
 use crate::input::{Edges, Reading};
+use crate::listener::Listener;
 use crate::run::{Array, id_texts};
-use crate::training::Listener;
 
 #[pyclass(frozen)]
 pub struct Classified(Classification);
@@ -62,7 +62,7 @@ pub fn classify(
         let warn = |warning| listener.tell("warn", warning);
         let task =
             ClassifyTask::new(edges, features, &labels, [valid.as_ref(), test.as_ref()], warn)?;
-        xgcn_gpu::classify(&device.gpu, task, &settings, |epoch| {
+        xgcn_gpu::classify(&device.telling(&listener), task, &settings, |epoch| {
             listener.tell("epoch", json!(epoch).to_string())
         })
     });

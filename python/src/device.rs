@@ -2,11 +2,14 @@
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use bytesize::ByteSize;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use serde_json::json;
 use xgcn_gpu::{Gpu, GpuOptions};
 
 use crate::errors::OrRaise;
+use crate::listener::Listener;
 
 #[pyclass(frozen)]
 pub struct Device {
@@ -15,12 +18,25 @@ pub struct Device {
     pub stop: AtomicBool,
 }
 
+impl Device {
+    /// A handle whose notices go to `listener`.
+    pub fn telling(&self, listener: &Listener) -> Gpu {
+        let listener = listener.clone();
+        self.gpu.clone().notifying(move |text| listener.tell("note", text.to_owned()))
+    }
+}
+
 #[pymethods]
 impl Device {
     #[new]
-    fn new(device: Option<String>, profile: bool) -> PyResult<Self> {
+    fn new(device: Option<String>, memory: Option<String>, profile: bool) -> PyResult<Self> {
+        let memory = memory.map(|size| size.parse::<ByteSize>()).transpose();
+        let memory = memory
+            .map_err(|cause| PyValueError::new_err(format!("gpu_memory: {cause}")))?
+            .map(|size| size.0);
         // The lock stays held, so that no Python thread starts while the workers are pinned.
-        let options = GpuOptions { device, profile, pin_workers: true, ..Default::default() };
+        let options =
+            GpuOptions { device, memory, profile, pin_workers: true, ..Default::default() };
         Ok(Self { gpu: Gpu::open(&options).or_raise()?, stop: false.into() })
     }
 

@@ -4,6 +4,7 @@ mod classify;
 mod device;
 mod errors;
 mod input;
+mod listener;
 mod run;
 mod training;
 

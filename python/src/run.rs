@@ -10,7 +10,7 @@ use xgcn_gpu::{EdgeList, Error, Ids, PairList, Report, Side};
 use crate::device::Device;
 use crate::errors::OrRaise;
 use crate::input::{Edges, Reading};
-use crate::training::Listener;
+use crate::listener::Listener;
 
 #[pyclass(frozen)]
 pub struct Run(pub xgcn_gpu::Run);

@@ -10,22 +10,8 @@ use xgcn_gpu::{Dataset, EdgeList, Epoch, Recipe, RunFolder};
 use crate::device::Device;
 use crate::errors::OrRaise;
 use crate::input::{Edges, Reading};
+use crate::listener::Listener;
 use crate::run::Run;
-
-/// Calls the methods of `xgcn_gpu._work.Listener`, from a thread that does not hold the lock.
-#[derive(FromPyObject)]
-#[pyo3(transparent)]
-pub struct Listener(Py<PyAny>);
-
-impl Listener {
-    pub fn tell(&self, method: &str, text: String) {
-        Python::attach(|py| {
-            if let Err(error) = self.0.call_method1(py, method, (text,)) {
-                error.write_unraisable(py, None);
-            }
-        });
-    }
-}
 
 fn recipe(settings: &str) -> PyResult<Recipe> {
     let settings = serde_json::from_str(settings);
@@ -65,8 +51,10 @@ pub fn train(
         init.map_or(Ok(()), |init| data.start_from(init, warn))?;
         let on_epoch = |epoch: &Epoch| listener.tell("epoch", json!(epoch).to_string());
         match folder {
-            Some(folder) => folder.train(&device.gpu, data, &recipe, &device.stop, on_epoch),
-            None => xgcn_gpu::train(&device.gpu, data, &recipe, on_epoch),
+            Some(folder) => {
+                folder.train(&device.telling(&listener), data, &recipe, &device.stop, on_epoch)
+            }
+            None => xgcn_gpu::train(&device.telling(&listener), data, &recipe, on_epoch),
         }
     });
     run.map(Run).or_raise()

@@ -61,6 +61,7 @@ def classify(
     valid: Any = None,
     test: Any = None,
     device: str | int | None = None,
+    gpu_memory: str | int | None = None,
     progress: bool = True,
     **settings: Any,
 ) -> Classification:
@@ -75,6 +76,7 @@ def classify(
         valid: Labels that choose the best epoch.
         test: Labels to measure the accuracy on.
         device: A place in `devices()`, or part of an adapter's name.
+        gpu_memory: The most device memory to use, in bytes or like "256MiB".
         progress: Show what was read, and a progress bar for the embeddings.
         **settings: Any setting of the command, such as `seed=1` or `inference_share=0.1`, and how
             to read the edges, as for `train`.
@@ -83,7 +85,7 @@ def classify(
     graph, known = (source(edges, reading), reading), labels_source(labels)
     optional = [None if features is None else features_source(features)]
     optional += [None if part is None else labels_source(part) for part in (valid, test)]
-    opened, listener = _work.open_device(device), _work.Listener(progress)
+    opened, listener = _work.DeviceChoice(device, gpu_memory).open(), _work.Listener(progress)
     result = _work.run(
         lambda: _native.classify(opened, graph, known, optional, as_json(settings), listener),
         opened.cancel,

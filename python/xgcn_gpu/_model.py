@@ -19,9 +19,9 @@ class Model:
     """A graph with what was learnt from it. `train` and `load` make one."""
 
     def __init__(
-        self, run: _native.Run, device: str | int | None, opened: _native.Device | None = None
+        self, run: _native.Run, device: _work.DeviceChoice, opened: _native.Device | None = None
     ) -> None:
-        self._run, self._device_name, self._opened = run, device, opened
+        self._run, self._choice, self._opened = run, device, opened
         self._about = json.loads(run.describe())
 
     def __repr__(self) -> str:
@@ -130,7 +130,7 @@ class Model:
     def update(self, edges: Any, **reading: Any) -> "Model":
         """A new model with these edges too, without training. They may name new nodes."""
         new = read(edges, reading)
-        return Model(_work.run(lambda: self._run.update(new)), self._device_name, self._opened)
+        return Model(_work.run(lambda: self._run.update(new)), self._choice, self._opened)
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Writes a run folder, which `load` and the command both open."""
@@ -162,7 +162,7 @@ class Model:
 
     def _device(self) -> _native.Device:
         if self._opened is None or not self._opened.is_usable():
-            self._opened = _work.open_device(self._device_name)
+            self._opened = self._choice.open()
         return self._opened
 
 
@@ -172,6 +172,6 @@ def positive(k: int) -> int:
     return k
 
 
-def load(path: StrPath, *, device: str | int | None = None) -> Model:
+def load(path: StrPath, *, device: str | int | None = None, gpu_memory: str | int | None = None) -> Model:
     """Opens a run folder that `Model.save` or the command wrote."""
-    return Model(_work.run(lambda: _native.Run.load(path)), device)
+    return Model(_work.run(lambda: _native.Run.load(path)), _work.DeviceChoice(device, gpu_memory))

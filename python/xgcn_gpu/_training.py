@@ -26,6 +26,7 @@ def train(
     resume: bool = False,
     config: StrPath | None = None,
     device: str | int | None = None,
+    gpu_memory: str | int | None = None,
     profile: bool = False,
     progress: bool = True,
     **settings: Any,
@@ -44,6 +45,7 @@ def train(
         resume: Go on from the checkpoint in `out`.
         config: A TOML file of settings. Keyword arguments win over it.
         device: A place in `devices()`, or part of an adapter's name.
+        gpu_memory: The most device memory to use, in bytes or like "256MiB".
         profile: Time every kernel, for `Model.record["profile"]` and the report.
         progress: Show what was read, and a progress bar.
         **settings: Any setting of the command, such as `model="lightgcn"`, `seed=0`, `dim=128` or
@@ -60,7 +62,8 @@ def train(
     parts = (source(edges, reading), [*held_out, None if init is None else features_source(init)])
     folder = None if out is None else (out, force, resume)
 
-    opened = _work.open_device(device, profile)
+    choice = _work.DeviceChoice(device, gpu_memory)
+    opened = choice.open(profile)
     listener = _work.Listener(progress, json.loads(recipe)["epochs"])
     for note in opened.notes():
         listener.note(note)
@@ -69,4 +72,4 @@ def train(
         opened.cancel if out is None else opened.stop,
         listener,
     )
-    return Model(run, device, None if profile else opened)
+    return Model(run, choice, None if profile else opened)

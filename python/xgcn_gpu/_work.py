@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from tqdm.auto import tqdm
@@ -93,8 +94,14 @@ def run(
             listener.close(finished)
 
 
-def open_device(name: str | int | None, profile: bool = False) -> _native.Device:
-    return _native.Device(os.environ.get("XGCN_DEVICE") if name is None else str(name), profile)
+@dataclass(frozen=True)
+class DeviceChoice:
+    name: str | int | None
+    memory: str | int | None
+
+    def open(self, profile: bool = False) -> _native.Device:
+        name = os.environ.get("XGCN_DEVICE") if self.name is None else str(self.name)
+        return _native.Device(name, None if self.memory is None else str(self.memory), profile)
 
 
 def devices() -> list[dict[str, Any]]:

@@ -40,6 +40,23 @@ fn pack_vec4f(quad: vec4f) -> vec2<u64> {
 }
 #endif
 
+// A table of f16 is read and written as f32.
+#if kernel.bindings | selectattr("element", "==", "half_quad") | list
+#set packed = dict(packed, half_quad="u64" if PACKED else "vec2u")
+alias half_quad = vec4f;
+
+fn unpack_half_quad(bits: {{ packed.half_quad }}) -> vec4f {
+    let words = {{ "unpack_vec2u" if PACKED else "" }}(bits);
+    return vec4f(unpack2x16float(words.x), unpack2x16float(words.y));
+}
+
+fn pack_half_quad(quad: vec4f) -> {{ packed.half_quad }} {
+    // A NaN stays one, so that divergence still shows.
+    let held = select(quad, sign(quad) * 65504.0, abs(quad) > vec4f(65504.0));
+    return {{ "pack_vec2u" if PACKED else "" }}(vec2u(pack2x16float(held.xy), pack2x16float(held.zw)));
+}
+#endif
+
 #for binding in kernel.bindings
 @group(0) @binding({{ loop.index }})
 var<storage, {{ "read_write" if binding.writable else "read" }}>

@@ -6,8 +6,12 @@ use rand::seq::SliceRandom;
 
 use super::ClassifySettings;
 use crate::graph::{Csr, SparseRows};
+use crate::ranks::Ranks;
 
+/// This rank's part of a batch.
 pub struct Batch {
+    /// The labelled nodes of all the ranks' parts.
+    pub whole: usize,
     pub classes: Vec<u32>,
     /// The PageRank neighbours of all of its nodes, each once and in order.
     pub neighbours: Vec<u32>,
@@ -15,14 +19,36 @@ pub struct Batch {
     pub pagerank: SparseRows,
 }
 
+impl Batch {
+    /// A bound on the 32-bit words that training on it takes on a device: four sparse matrices, the
+    /// layers with their gradients, and the first layer's weights as if no other batch shared any.
+    pub fn device_words(
+        &self,
+        features: &SparseRows,
+        classes: usize,
+        settings: &ClassifySettings,
+    ) -> usize {
+        let entries: usize =
+            self.neighbours.iter().map(|&node| features.pattern.degree(node as usize)).sum();
+        let layers = self.neighbours.len() * (6 * settings.hidden + 2 * classes + 32);
+        9 * entries + layers + entries.min(features.cols) * (5 * settings.hidden + 2)
+    }
+}
+
 /// `labelled` holds nodes with their classes. `links` has to be symmetric.
-pub fn batches(links: &Csr, labelled: &[(u32, u32)], settings: &ClassifySettings) -> Vec<Batch> {
+pub fn batches(
+    ranks: &Ranks,
+    links: &Csr,
+    labelled: &[(u32, u32)],
+    settings: &ClassifySettings,
+) -> Vec<Batch> {
     let mut labelled = labelled.to_vec();
     labelled.shuffle(&mut ChaCha8Rng::seed_from_u64(settings.seed.into()));
-    let length = labelled.len().div_ceil(labelled.len().div_ceil(settings.batch).max(1)).max(1);
+    let count = labelled.len().div_ceil(settings.batch);
     let root_degree = |node: u32| (links.degree(node as usize).max(1) as f32).sqrt();
     let batch = |labelled: &[(u32, u32)]| {
-        let (nodes, classes): (Vec<_>, Vec<_>) = labelled.iter().copied().unzip();
+        let (nodes, classes): (Vec<_>, Vec<_>) =
+            labelled[ranks.share(labelled.len())].iter().copied().unzip();
         let top = settings.pagerank().top(links, &nodes, settings.neighbours);
         let mut neighbours = top.pattern.columns().to_vec();
         neighbours.sort_unstable();
@@ -35,7 +61,9 @@ pub fn batches(links: &Csr, labelled: &[(u32, u32)], settings: &ClassifySettings
             })
         });
         let pagerank = SparseRows::from_rows(neighbours.len(), rows);
-        Batch { classes, neighbours, pagerank }
+        Batch { whole: labelled.len(), classes, neighbours, pagerank }
     };
-    labelled.chunks(length).map(batch).collect()
+    (0..count)
+        .map(|at| batch(&labelled[at * labelled.len() / count..(at + 1) * labelled.len() / count]))
+        .collect()
 }

@@ -3,7 +3,7 @@
 use super::ClassifySettings;
 use super::batches::Batch;
 use super::network::Network;
-use crate::gpu::{Array, Gpu, Program};
+use crate::gpu::{Array, Gpu, Matrix, Program};
 use crate::nn::Tape;
 use crate::ops::{self, Clock, Rate};
 use crate::{Error, Result};
@@ -22,7 +22,9 @@ pub fn fit(
     let rate = Rate::constant(settings.learning_rate as f32)
         .with_weight_decay(settings.weight_decay as f32);
     for batch in train {
-        let mut tape = Tape::training(gpu).drawing(settings.seed, &clock);
+        let seed = settings.seed ^ (gpu.ranks().own as u32).reverse_bits();
+        let mut tape =
+            Tape::training(gpu).drawing(seed, &clock).dividing(batch.classes.len(), batch.whole);
         let (logits, classes) = network.batch_logits(&mut tape, batch);
         tape.cross_entropy(&logits, classes);
         epoch.append(&tape.into_step(rate, &clock));
@@ -43,7 +45,9 @@ pub fn fit(
         epoch.repeat(stretch)?;
         done += stretch;
         validate.run()?;
-        let loss: f32 = valid_loss.read()?.iter().sum();
+        let mut loss = [valid_loss.read()?.iter().sum()];
+        gpu.ranks().sum(&mut loss);
+        let [loss] = loss;
         if !(loss + clock.loss_total.read()?[0]).is_finite() {
             return Err(Error::Diverged { epoch: done });
         }
@@ -60,9 +64,9 @@ pub fn fit(
 fn validation(gpu: &Gpu, network: &Network, valid: &[Batch]) -> (Program, Array<f32>) {
     let losses = Array::zeros(gpu, valid.iter().map(|batch| batch.classes.len()).sum());
     let (mut tape, mut first) = (Tape::inference(gpu), 0);
-    for batch in valid {
+    for batch in valid.iter().filter(|batch| !batch.classes.is_empty()) {
         let (logits, classes) = network.batch_logits(&mut tape, batch);
-        let unused = crate::gpu::Matrix::zeros(gpu, logits.value.rows(), logits.value.cols());
+        let unused = Matrix::zeros(gpu, logits.value.rows(), logits.value.cols());
         let terms = losses.slice(first..first + classes.len());
         ops::cross_entropy(tape.program(), [&logits.value, &unused], &classes, &terms);
         first += classes.len();

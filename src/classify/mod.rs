@@ -13,7 +13,7 @@ use serde::Serialize;
 pub use settings::ClassifySettings;
 pub use task::ClassifyTask;
 
-use crate::gpu::Gpu;
+use crate::gpu::{Array, Gpu, Table};
 use crate::graph::{Graph, Ids, SparseRows};
 use crate::{Dataset, Epoch, Recipe, Result};
 
@@ -64,10 +64,32 @@ pub fn classify(
     // A label that training never saw has no logit, so it counts only against the accuracy.
     let known: Vec<_> =
         valid.iter().copied().filter(|&(_, class)| (class as usize) < labels.len()).collect();
-    let batches =
-        [&train, &known].map(|labelled| batches::batches(graph.both_ways(), labelled, settings));
+    let batches = [&train, &known]
+        .map(|labelled| batches::batches(gpu.ranks(), graph.both_ways(), labelled, settings));
+    if batches[0].iter().any(|batch| batch.whole < gpu.ranks().count) {
+        return Err(crate::Error::Usage(
+            "a batch has fewer labelled nodes than there are ranks".into(),
+        ));
+    }
     let most_neighbours = batches.iter().flatten().map(|batch| batch.neighbours.len()).max();
     settings.check_batch(most_neighbours.unwrap_or(0), labels.len())?;
+    let (gpu, _) = &gpu.fitted(|planner| {
+        let _training = Array::<f32>::zeros(
+            planner,
+            batches
+                .iter()
+                .flatten()
+                .map(|batch| batch.device_words(&features, labels.len(), settings))
+                .sum(),
+        );
+        predict::spread(
+            planner,
+            &graph,
+            &Table::zeros(planner, graph.nodes(), labels.len()),
+            settings,
+        );
+        Ok(())
+    })?;
     let preprocessing_seconds = lap();
 
     let seen = batches[0].iter().flat_map(|batch| batch.neighbours.iter().copied());
@@ -92,7 +114,7 @@ pub fn classify(
         training_seconds,
         inference_seconds: lap(),
         peak_gpu_bytes: gpu.peak_bytes(),
-        peak_host_bytes: crate::gpu::peak_host_bytes(),
+        peak_host_bytes: crate::host::peak_host_bytes(),
     };
     Ok(Classification { ids, labels, predictions, summary })
 }
@@ -112,5 +134,8 @@ fn embeddings(
         &recipe,
         on_epoch,
     )?;
-    Ok(SparseRows::from_dense(recipe.dim, run.embeddings()?.vectors.source()))
+    let mut vectors = run.embeddings()?.vectors.source().to_vec();
+    vectors.resize(graph.nodes() * recipe.dim, 0.0);
+    gpu.ranks().broadcast(0, &mut vectors);
+    Ok(SparseRows::from_dense(recipe.dim, &vectors))
 }

@@ -32,10 +32,12 @@ impl<'a> Network<'a> {
         classes: usize,
         settings: &ClassifySettings,
     ) -> Result<Self> {
-        let (mut rows, mut used) = (vec![UNUSED; features.cols], 0);
+        let mut counts = vec![0.0; features.cols];
         seen.flat_map(|node| features.pattern.row(node as usize))
-            .for_each(|&at| rows[at as usize] = 0);
-        for row in rows.iter_mut().filter(|row| **row != UNUSED) {
+            .for_each(|&at| counts[at as usize] = 1.0);
+        gpu.ranks().sum(&mut counts);
+        let (mut rows, mut used) = (vec![UNUSED; features.cols], 0);
+        for (row, _) in rows.iter_mut().zip(counts).filter(|&(_, count)| count > 0.0) {
             (*row, used) = (used, used + 1);
         }
         if used == 0 {

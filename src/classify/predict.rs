@@ -24,20 +24,42 @@ pub fn predict(
     settings: &ClassifySettings,
 ) -> Result<Vec<(u32, f32)>> {
     let start = own_logits(gpu, graph, network, settings)?;
-    let (classes, restart) = (start.cols(), settings.restart as f32);
-    let matrix = adjacency::normalised(gpu, graph, Links::BothWays, 0.5, classes);
-    let [mass, spread] = [(); 2].map(|()| start.zeros_like(gpu));
-    Program::of(gpu, |program| ops::copy_table(program, &start, &mass)).run()?;
-    let step = Program::of(gpu, |program| {
-        ops::spmm(program, &matrix, &mass, None, &spread);
-        ops::combine_tables(program, &[(1.0 - restart, &spread), (restart, &start)], &mass);
-    });
-    step.repeat(settings.power_steps)?;
-    let mut predictions = Vec::with_capacity(graph.nodes());
-    for chunk in mass.chunks() {
-        predictions.par_extend(chunk.read()?.par_chunks(classes).map(likeliest));
+    let (classes, (program, mass)) = (start.cols(), spread(gpu, graph, &start, settings));
+    program.run()?;
+
+    let mut own = Vec::new();
+    for (_, chunk) in mass.pieces(mass.own_rows()) {
+        own.par_extend(
+            chunk
+                .read()?
+                .par_chunks(classes)
+                .map(likeliest)
+                .map(|(class, share)| [class, share.to_bits()]),
+        );
     }
-    Ok(predictions)
+    let all = gpu.ranks().gather(&own).into_iter().flatten();
+    Ok(all.map(|[class, share]| (class, f32::from_bits(share))).collect())
+}
+
+/// The power iteration, and the table that it ends in.
+pub fn spread(
+    gpu: &Gpu,
+    graph: &Graph,
+    start: &Table,
+    settings: &ClassifySettings,
+) -> (Program, Table) {
+    let (matrix, restart) = (
+        adjacency::normalised(gpu, graph, Links::BothWays, 0.5, start.cols()),
+        settings.restart as f32,
+    );
+    let [mass, moved] = [(); 2].map(|()| start.zeros_like(gpu));
+    let step = Program::of(gpu, |program| {
+        ops::spmm(program, &matrix, &mass, None, &moved);
+        ops::combine_tables(program, &[(1.0 - restart, &moved), (restart, start)], &mass);
+    });
+    let mut program = Program::of(gpu, |program| ops::copy_table(program, start, &mass));
+    (0..settings.power_steps).for_each(|_| program.append(&step));
+    (program, mass)
 }
 
 /// Zero for the nodes that are left out. The others are scaled up to keep the mean.
@@ -52,14 +74,20 @@ fn own_logits(
         Table::zeros(gpu, graph.nodes(), classes),
         ChaCha8Rng::seed_from_u64(settings.seed.into()),
     );
-    let block_rows = BLOCK_BYTES / (4 * classes.max(settings.hidden));
-    for (first, block) in (0..graph.nodes())
+    let (own, block_rows) = (
+        logits.own_rows(),
+        gpu.workspace_bytes(BLOCK_BYTES).div_ceil(4 * classes.max(settings.hidden)),
+    );
+    // Each node has its own draw, whichever rank holds it.
+    rng.set_word_pos(2 * own.start as u128);
+    for (first, block) in own
+        .clone()
         .step_by(block_rows)
-        .flat_map(|first| logits.pieces(first..first + block_rows))
+        .flat_map(|first| logits.pieces(first..own.end.min(first + block_rows)))
     {
         let mut chosen = Vec::new();
         let rows = (first..first + block.rows()).map(|node| {
-            rng.random_bool(share).then(|| {
+            (rng.random::<f64>() < share).then(|| {
                 chosen.push(node as u32);
                 (chosen.len() as u32 - 1, share.recip() as f32)
             })

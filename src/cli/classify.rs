@@ -13,6 +13,7 @@ use super::input::{Input, one_standard_input};
 use super::print::{Printer, notice, warn};
 use super::progress::Progress;
 use crate::io::{Cell, TableFile, TableWriter};
+use crate::ranks::Ranks;
 use crate::{
     Classification, ClassifySettings, ClassifySummary, ClassifyTask, Features, Labels, Recipe,
 };
@@ -51,16 +52,22 @@ pub struct Classify {
 }
 
 impl Classify {
-    pub fn run(self, printer: Printer) -> Result<()> {
+    pub fn run(self, printer: Printer, ranks: &Ranks) -> Result<()> {
         let started = Instant::now();
         self.settings.validate()?;
         let optional = [&self.features, &self.valid, &self.test].into_iter().flatten();
         one_standard_input([&self.edges, &self.labels].into_iter().chain(optional))?;
-        let claim = || self.out.as_ref().map(|out| TableFile::create(out, self.force)).transpose();
+        let claim = || {
+            self.out
+                .as_ref()
+                .filter(|_| ranks.is_first())
+                .map(|out| TableFile::create(out, self.force))
+                .transpose()
+        };
         // Only a check for now: a file claimed this early would be left behind by a kill.
         drop(claim()?);
         // Opening the device pins threads by their order, so it comes before any others start.
-        let gpu = self.device.open(false)?;
+        let gpu = self.device.open_among(ranks, false)?;
         let (task, mut progress) = (self.task()?, None);
         let reading_seconds = started.elapsed().as_secs_f64();
         let result = crate::classify(&gpu, task, &self.settings, |epoch| {

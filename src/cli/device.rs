@@ -1,9 +1,11 @@
 //! The choice of an adapter, and the notices that go with it.
 
 use anyhow::Result;
+use bytesize::ByteSize;
 use clap::Args;
 
 use super::print::notice;
+use crate::ranks::Ranks;
 use crate::{Gpu, GpuOptions};
 
 #[derive(Args)]
@@ -12,16 +14,40 @@ pub struct Device {
     /// An adapter's number in `xgcn-gpu devices`, or part of its name [default: the best]
     #[arg(long, env = "XGCN_DEVICE")]
     device: Option<String>,
+    /// The most device memory to use, such as 256MiB. A job that needs more streams from the host
+    #[arg(long, value_name = "SIZE")]
+    gpu_memory: Option<ByteSize>,
 }
 
 impl Device {
     pub fn options(&self) -> GpuOptions {
-        GpuOptions { device: self.device.clone(), pin_workers: true, ..Default::default() }
+        let (device, memory) = (self.device.clone(), self.gpu_memory.map(|size| size.0));
+        GpuOptions { device, memory, pin_workers: true, ..Default::default() }
     }
 
     pub fn open(&self, profile: bool) -> Result<Gpu> {
-        let gpu = Gpu::open(&GpuOptions { profile, ..self.options() })?;
+        self.open_among(&Ranks::default(), profile)
+    }
+
+    pub fn open_among(&self, ranks: &Ranks, profile: bool) -> Result<Gpu> {
+        let mut options = GpuOptions { profile, ..self.options() };
+        if ranks.are_several() {
+            options.device.get_or_insert_with(|| own_adapter(ranks.on_machine).to_string());
+            options.pin_workers = false;
+        }
+        let gpu = Gpu::open(&options)?.among(ranks.clone()).notifying(|text| notice!("{text}"));
         gpu.info().notes().iter().for_each(|note| notice!("{note}"));
         Ok(gpu)
     }
+}
+
+/// The ranks of a machine take turns among the adapters that are like its best.
+fn own_adapter(place: usize) -> usize {
+    let adapters = crate::adapters();
+    let is_alike = |at: &usize| {
+        let [own, best] =
+            [*at, 0].map(|at| (adapters[at].kind, &adapters[at].backend, &adapters[at].driver));
+        own == best
+    };
+    (0..adapters.len()).filter(is_alike).cycle().nth(place).unwrap_or(0)
 }

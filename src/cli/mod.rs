@@ -13,6 +13,7 @@ mod input;
 mod inspect;
 mod lists;
 
+mod pack;
 mod print;
 mod progress;
 mod recommend;
@@ -31,6 +32,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use print::{Printer, alert};
+
+use crate::ranks::{Ranks, with_world};
 
 const NAME: &str = "xgcn-gpu";
 
@@ -60,6 +63,8 @@ enum Command {
     Generate(generate::Generate),
     /// Divide an edge list into training, validation and test files
     Split(split::Split),
+    /// Save a parsed graph, which every command then opens far faster
+    Pack(pack::Pack),
     /// Train a model and save it in a run folder
     Train(train::Train),
     /// List the best new links for nodes
@@ -100,7 +105,8 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Inspect(command) => command.run(printer),
         Command::Generate(command) => command.run(printer),
         Command::Split(command) => command.run(printer),
-        Command::Train(command) => command.run(printer),
+        Command::Pack(command) => command.run(printer),
+        Command::Train(command) => return on_every_rank(|ranks| command.run(printer, ranks)),
         Command::Recommend(command) => command.run(printer),
         Command::Score(command) => command.run(printer),
         Command::Update(command) => command.run(printer),
@@ -108,11 +114,27 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Export(command) => command.run(printer),
         Command::Bench(command) => command.run(printer),
         Command::Tune(command) => command.run(printer),
-        Command::Classify(command) => command.run(printer),
+        Command::Classify(command) => return on_every_rank(|ranks| command.run(printer, ranks)),
         Command::Report(command) => command.run(printer),
         Command::Completions { shell } => completions(shell),
         Command::Time(command) => command.run(),
     };
+    exit_status(outcome)
+}
+
+fn on_every_rank(command: impl FnOnce(&Ranks) -> anyhow::Result<()>) -> u8 {
+    with_world(|ranks| {
+        print::FOLLOWS.store(!ranks.is_first(), Relaxed);
+        let outcome = command(&ranks);
+        // A failure ends every rank, so after Ctrl-C the others wait until the first has saved.
+        if outcome.as_ref().is_err_and(|error| error.is::<train::Interrupted>()) {
+            ranks.agree(true);
+        }
+        exit_status(outcome)
+    })
+}
+
+fn exit_status(outcome: anyhow::Result<()>) -> u8 {
     let Err(error) = outcome else { return 0 };
     if error
         .downcast_ref::<io::Error>()

@@ -9,6 +9,9 @@ use serde::Serialize;
 /// Whether notices and progress are left out.
 pub static QUIET: AtomicBool = AtomicBool::new(false);
 
+/// Set on the ranks after the first, which would only repeat its results and warnings.
+pub static FOLLOWS: AtomicBool = AtomicBool::new(false);
+
 /// Like `eprintln!`, but a closed standard error is no reason to stop.
 macro_rules! alert {
     ($($arguments:tt)*) => {{
@@ -28,11 +31,13 @@ macro_rules! notice {
 pub(crate) use {alert, notice};
 
 pub fn is_quiet() -> bool {
-    QUIET.load(Relaxed)
+    QUIET.load(Relaxed) || FOLLOWS.load(Relaxed)
 }
 
 pub fn warn(warning: String) {
-    alert!("warning: {warning}");
+    if !FOLLOWS.load(Relaxed) {
+        alert!("warning: {warning}");
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -42,6 +47,9 @@ pub struct Printer {
 
 impl Printer {
     pub fn result(self, json: impl Serialize, text: impl AsRef<str>) -> anyhow::Result<()> {
+        if FOLLOWS.load(Relaxed) {
+            return Ok(());
+        }
         let text = match self.json {
             true => serde_json::to_string(&json)?,
             false => text.as_ref().trim_end().to_owned(),

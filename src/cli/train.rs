@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::Result;
-use bytesize::ByteSize;
+
 use clap::Args;
 use serde_json::{Value, json};
 
@@ -14,7 +14,8 @@ use super::input::Splits;
 use super::print::{Printer, notice, shell_path, shell_word, table};
 use super::progress::Progress;
 use super::settings::RecipeFlags;
-use crate::{Baselines, Dataset, Gpu, KernelTime, Recipe, Run, RunFolder};
+use crate::ranks::Ranks;
+use crate::{Baselines, Gpu, KernelTime, Run, RunFolder};
 
 /// The exit status that shells give a command which Ctrl-C ended.
 pub const INTERRUPTED: u8 = 130;
@@ -42,9 +43,6 @@ pub struct Train {
     /// Go on from the checkpoint in RUN, with the same files and settings as before
     #[arg(long)]
     resume: bool,
-    /// Refuse to start if training needs more device memory than this, such as 256MiB
-    #[arg(long, value_name = "SIZE")]
-    gpu_memory: Option<ByteSize>,
     /// Print the time spent in each kernel
     #[arg(long)]
     profile: bool,
@@ -57,17 +55,18 @@ pub struct Train {
 }
 
 impl Train {
-    pub fn run(self, printer: Printer) -> Result<()> {
+    pub fn run(self, printer: Printer, ranks: &Ranks) -> Result<()> {
         let (started, recipe) = (Instant::now(), self.recipe.recipe()?);
         let claim = || match self.resume {
+            _ if !ranks.is_first() => Ok(RunFolder::follow(&self.out, self.force, self.resume)),
             true => RunFolder::resume(&self.out, self.force),
             false => RunFolder::create(&self.out, self.force),
         };
         // Only a check for now: Ctrl-C during the reading should leave nothing behind.
         drop(claim()?);
         let data = self.splits.read(recipe.seed)?;
-        let gpu = self.device.open(self.profile)?;
-        check_memory(&gpu, &data, &recipe, self.gpu_memory)?;
+        let gpu = self.device.open_among(ranks, self.profile)?;
+
         ctrlc::set_handler(|| match STOP.swap(true, Relaxed) {
             false => notice!("stopping and saving; press Ctrl-C again to quit at once"),
             true => std::process::exit(INTERRUPTED.into()),
@@ -94,18 +93,6 @@ impl Train {
     }
 }
 
-fn check_memory(gpu: &Gpu, data: &Dataset, recipe: &Recipe, cap: Option<ByteSize>) -> Result<()> {
-    if recipe.heuristic().is_none() {
-        let need = ByteSize(crate::memory_needed(Some(gpu), data, recipe)?);
-        anyhow::ensure!(
-            cap.is_none_or(|cap| need <= cap),
-            "training needs {need} of device memory; raise --gpu-memory, or lower --dim, --batch or --rerank-links"
-        );
-        notice!("training needs about {need} of device memory");
-    }
-    Ok(())
-}
-
 /// The result of a training, as JSON and as text.
 pub fn summary(gpu: &Gpu, run: &Run, started: Instant) -> (Value, String) {
     let (record, seconds) = (&run.record, started.elapsed().as_secs_f64());
@@ -117,6 +104,9 @@ pub fn summary(gpu: &Gpu, run: &Run, started: Instant) -> (Value, String) {
         "refreshes": record.history.iter().filter(|epoch| epoch.refreshed).count(),
         "seconds": seconds,
         "peak_gpu_bytes": gpu.peak_bytes(),
+        "peak_host_bytes": crate::host::peak_host_bytes(),
+        "ranks": gpu.ranks().count,
+        "received_bytes": gpu.ranks().received_bytes(),
         "valid": record.valid,
         "test": record.test,
         "baselines": record.baselines,

@@ -23,6 +23,24 @@ pub(super) struct Pipeline {
     pub layout: wgpu::BindGroupLayout,
 }
 
+/// A copy to the host that has been submitted.
+pub(super) struct Download {
+    staging: wgpu::Buffer,
+    mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
+}
+
+impl Download {
+    /// Its submission, or a later one, has to have been waited for.
+    pub fn finish(self, into: &mut [u8]) -> Result<()> {
+        let failed = |cause: &dyn std::fmt::Display| {
+            Error::Device(format!("reading from the device failed: {cause}"))
+        };
+        self.mapped.recv().map_err(|e| failed(&e))?.map_err(|e| failed(&e))?;
+        into.copy_from_slice(&self.staging.get_mapped_range(..).map_err(|e| failed(&e))?);
+        Ok(())
+    }
+}
+
 impl Backend {
     pub fn open(adapter: &wgpu::Adapter, features: Features, checked: bool) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
@@ -41,7 +59,8 @@ impl Backend {
         device.on_uncaptured_error(Arc::new(move |error| {
             on_error.get_or_init(|| match error {
                 wgpu::Error::OutOfMemory { .. } => {
-                    "the device is out of memory; lower --dim or choose another --device".to_owned()
+                    "the device is out of memory; pass a --gpu-memory below what it has free"
+                        .to_owned()
                 }
                 other => format!("the device reported an error: {other}"),
             });
@@ -74,21 +93,25 @@ impl Backend {
         self.device.create_buffer(&descriptor)
     }
 
+    /// What a kernel can bind.
+    pub fn storage(&self, size: u64) -> wgpu::Buffer {
+        self.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
+    }
+
     pub fn read(&self, buffer: &wgpu::Buffer, offset: u64, into: &mut [u8]) -> Result<()> {
-        let size = into.len() as u64;
+        let download = self.start_download(buffer, offset, into.len() as u64);
+        self.wait(None)?;
+        download.finish(into)
+    }
+
+    pub fn start_download(&self, buffer: &wgpu::Buffer, offset: u64, size: u64) -> Download {
         let staging = self.buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
         let mut encoder = self.device.create_command_encoder(&Default::default());
         encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, size);
         self.queue.submit([encoder.finish()]);
         let (sender, mapped) = mpsc::channel();
         staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        self.wait(None)?;
-        let failed = |cause: &dyn std::fmt::Display| {
-            Error::Device(format!("reading from the device failed: {cause}"))
-        };
-        mapped.recv().map_err(|e| failed(&e))?.map_err(|e| failed(&e))?;
-        into.copy_from_slice(&staging.get_mapped_range(..).map_err(|e| failed(&e))?);
-        Ok(())
+        Download { staging, mapped }
     }
 
     /// Binding 0 is the uniform block; one storage binding follows for each entry of `writable`.

@@ -1,145 +1,155 @@
-//! Device memory, and typed one-dimensional views of it.
+//! One allocation, wherever it lives.
 
-use std::marker::PhantomData;
-use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::borrow::Cow;
+use std::sync::{Mutex, MutexGuard};
 
-use bytemuck::Pod;
-use wgpu::BufferUsages;
+use half::f16;
+use half::slice::HalfFloatSliceExt;
 
 use super::Gpu;
+use super::pager::{Pager, SlotId};
 use crate::Result;
 
 /// Transfers go in pieces of this size, so that staging memory stays small.
 const TRANSFER_BYTES: usize = 16 << 20;
 
-/// One allocation. It starts as zeros.
+pub(super) enum Home {
+    /// On a planner.
+    Nowhere,
+    /// Another rank holds it. Writes to it, and dispatches that use it, are left out.
+    Elsewhere,
+    Device(wgpu::Buffer),
+    Paged(SlotId),
+}
+
+/// It starts as zeros.
 pub(super) struct Buffer {
     pub gpu: Gpu,
-    pub raw: Option<wgpu::Buffer>,
-    bytes: u64,
+    pub home: Home,
+    pub bytes: u64,
+    /// It holds f32 values as f16. Offsets and data outside this file are those of f32.
+    pub is_half: bool,
+}
+
+pub(super) fn locked(pager: &Mutex<Pager>) -> MutexGuard<'_, Pager> {
+    pager.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }
 
 impl Buffer {
-    fn new(gpu: &Gpu, bytes: usize) -> Self {
+    pub fn new(gpu: &Gpu, bytes: usize, is_half: bool, is_own: bool) -> Self {
         // A binding cannot be empty.
-        let bytes = bytes.max(16) as u64;
-        let counters = &gpu.0.counters;
-        counters.peak.fetch_max(counters.live.fetch_add(bytes, Relaxed) + bytes, Relaxed);
-        let usage = BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST;
-        let raw = gpu.0.backend.as_ref().map(|backend| backend.buffer(bytes, usage));
-        Self { gpu: gpu.clone(), raw, bytes }
+        let bytes = (bytes >> usize::from(is_half)).max(16) as u64;
+        let home = match (&gpu.0.backend, gpu.pager()) {
+            _ if !is_own => Home::Elsewhere,
+            (None, _) => Home::Nowhere,
+            (Some(_), Some(pager)) => Home::Paged(locked(pager).add(bytes as usize)),
+            (Some(backend), None) => Home::Device(backend.storage(bytes)),
+        };
+        if let Home::Nowhere | Home::Device(_) = home {
+            gpu.0.counters.allocate(bytes);
+        }
+        Self { gpu: gpu.clone(), home, bytes, is_half }
     }
 
-    fn write(&self, offset: usize, data: &[u8]) {
-        let (Some(backend), Some(raw)) = (&self.gpu.0.backend, &self.raw) else { return };
-        self.gpu.0.counters.uploaded.fetch_add(data.len() as u64, Relaxed);
+    fn pager(&self) -> MutexGuard<'_, Pager> {
+        locked(self.gpu.pager().expect("a paged buffer has a pager"))
+    }
+
+    /// The buffer on the device, if it is there now.
+    pub fn raw(&self) -> Option<wgpu::Buffer> {
+        match &self.home {
+            Home::Device(raw) => Some(raw.clone()),
+            Home::Paged(id) => self.pager().on_device(*id).cloned(),
+            Home::Nowhere | Home::Elsewhere => None,
+        }
+    }
+
+    /// A failure is kept by the backend, and the next run or read reports it.
+    pub fn write(&self, offset: usize, data: &[u8]) {
+        let Some(backend) = &self.gpu.0.backend else { return };
+        let (offset, data) = match self.is_half {
+            true => (offset / 2, Cow::Owned(narrowed(data))),
+            false => (offset, Cow::Borrowed(data)),
+        };
+        let Some(raw) = self.raw() else {
+            if let Home::Paged(id) = self.home {
+                let write = |bytes: &mut [u8]| bytes[offset..][..data.len()].copy_from_slice(&data);
+                self.pager()
+                    .on_host(backend, id, write)
+                    .unwrap_or_else(|error| backend.fail(&error.to_string()));
+            }
+            return;
+        };
+        if let Home::Paged(id) = self.home {
+            self.pager().mark_changed(id);
+        }
+        self.gpu.0.counters.count_upload(data.len() as u64);
         for (at, piece) in (offset..).step_by(TRANSFER_BYTES).zip(data.chunks(TRANSFER_BYTES)) {
-            backend.queue.write_buffer(raw, at as u64, piece);
+            backend.queue.write_buffer(&raw, at as u64, piece);
             // Staging memory is freed only once its copy has run.
             if piece.len() >= TRANSFER_BYTES / 4 {
                 backend.queue.submit([]);
-                // A failure is kept by the backend, and the next run or read reports it.
                 let _ = backend.wait(None);
             }
         }
     }
 
-    fn read(&self, offset: usize, into: &mut [u8]) -> Result<()> {
+    pub fn read(&self, offset: usize, into: &mut [u8]) -> Result<()> {
+        let Some(raw) = self.raw() else {
+            return self.read_on_host(into.len(), std::iter::once((offset, into)));
+        };
         let backend = self.gpu.backend()?;
-        let raw = self.raw.as_ref().expect("a device allocates its buffers");
-        self.gpu.0.counters.downloaded.fetch_add(into.len() as u64, Relaxed);
+        let shift = usize::from(self.is_half);
         for (at, piece) in (offset..).step_by(TRANSFER_BYTES).zip(into.chunks_mut(TRANSFER_BYTES)) {
-            backend.read(raw, at as u64, piece)?;
+            self.gpu.0.counters.count_download((piece.len() >> shift) as u64);
+            if self.is_half {
+                let mut halves = vec![f16::ZERO; piece.len() / 4];
+                backend.read(&raw, at as u64 / 2, bytemuck::cast_slice_mut(&mut halves))?;
+                self.copy_out(bytemuck::cast_slice(&halves), piece);
+            } else {
+                backend.read(&raw, at as u64, piece)?;
+            }
         }
         Ok(())
     }
+
+    /// Copies the `len` bytes at each offset from a paged buffer's copy on the host.
+    pub fn read_on_host<'a>(
+        &self,
+        len: usize,
+        parts: impl Iterator<Item = (usize, &'a mut [u8])>,
+    ) -> Result<()> {
+        let (backend, shift) = (self.gpu.backend()?, usize::from(self.is_half));
+        let Home::Paged(id) = self.home else { unreachable!("only its owner reads a buffer") };
+        backend.check()?;
+        self.pager().on_host(backend, id, |bytes| {
+            parts.for_each(|(offset, into)| {
+                self.copy_out(&bytes[offset >> shift..][..len >> shift], into)
+            });
+        })
+    }
+
+    fn copy_out(&self, stored: &[u8], into: &mut [u8]) {
+        match self.is_half {
+            true => bytemuck::cast_slice::<_, f16>(stored)
+                .convert_to_f32_slice(bytemuck::cast_slice_mut(into)),
+            false => into.copy_from_slice(stored),
+        }
+    }
+}
+
+fn narrowed(floats: &[u8]) -> Vec<u8> {
+    let limit = f16::MAX.to_f32();
+    let floats = bytemuck::cast_slice::<_, f32>(floats).iter();
+    floats.flat_map(|value| f16::from_f32(value.clamp(-limit, limit)).to_le_bytes()).collect()
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        self.gpu.0.counters.live.fetch_sub(self.bytes, Relaxed);
-    }
-}
-
-/// A type that shaders can index.
-pub trait Element: Pod {
-    const WGSL: &'static str;
-}
-
-impl Element for u32 {
-    const WGSL: &'static str = "u32";
-}
-
-impl Element for f32 {
-    const WGSL: &'static str = "f32";
-}
-
-impl Element for [u32; 2] {
-    const WGSL: &'static str = "vec2u";
-}
-
-impl Element for [f32; 4] {
-    const WGSL: &'static str = "vec4f";
-}
-
-/// A run of elements in one binding. Clones and slices share the memory.
-#[derive(Clone)]
-pub struct Array<T> {
-    pub(super) buffer: Arc<Buffer>,
-    pub(super) start: usize,
-    len: usize,
-    element: PhantomData<T>,
-}
-
-impl<T: Element> Array<T> {
-    pub fn zeros(gpu: &Gpu, len: usize) -> Self {
-        let buffer = Arc::new(Buffer::new(gpu, len * size_of::<T>()));
-        Self { buffer, start: 0, len, element: PhantomData }
-    }
-
-    pub fn upload(gpu: &Gpu, data: &[T]) -> Self {
-        let array = Self::zeros(gpu, data.len());
-        array.write(data);
-        array
-    }
-
-    pub fn len(&self) -> usize {
-        self.len
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-
-    pub fn slice(&self, range: Range<usize>) -> Self {
-        assert!(range.start <= range.end && range.end <= self.len);
-        Self { start: self.start + range.start, len: range.len(), ..self.clone() }
-    }
-
-    /// Overwrites the start of the array, ahead of any work submitted later.
-    pub fn write(&self, data: &[T]) {
-        assert!(data.len() <= self.len);
-        self.buffer.write(self.start * size_of::<T>(), bytemuck::cast_slice(data));
-    }
-
-    /// Waits for all submitted work, then downloads the array.
-    pub fn read(&self) -> Result<Vec<T>> {
-        let mut data = bytemuck::zeroed_vec(self.len);
-        self.buffer.read(self.start * size_of::<T>(), bytemuck::cast_slice_mut(&mut data))?;
-        Ok(data)
-    }
-}
-
-impl Array<[u32; 2]> {
-    /// The same memory, a word at a time.
-    pub fn words(&self) -> Array<u32> {
-        Array {
-            buffer: self.buffer.clone(),
-            start: 2 * self.start,
-            len: 2 * self.len,
-            element: PhantomData,
+        match (&self.home, &self.gpu.0.backend) {
+            (Home::Paged(id), Some(backend)) => self.pager().remove(backend, *id),
+            (Home::Elsewhere, _) => {}
+            _ => self.gpu.0.counters.free(self.bytes),
         }
     }
 }

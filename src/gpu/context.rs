@@ -1,15 +1,19 @@
 //! The handle through which everything reaches a device.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use wgpu::Features;
 
 use super::adapter::{self, AdapterInfo};
 use super::backend::Backend;
+use super::counters::{Counters, Traffic};
+use super::memory::{Streaming, usual_cap};
+use super::pager::Pager;
 use super::profile::{KernelTime, Profiler};
 use super::shader::Shaders;
 use super::{FeatureLevel, OptionalFeatures, Tuning};
+use crate::host::Spill;
+use crate::ranks::Ranks;
 use crate::{Error, Result};
 
 /// WebGPU's base limit on one storage binding, which every adapter meets.
@@ -31,6 +35,9 @@ pub enum Kernels {
 pub struct GpuOptions {
     /// An index into [`adapters`](super::adapters), or part of an adapter's name or driver.
     pub device: Option<String>,
+    /// The most bytes of device memory to use; by default, most of what the adapter has. A job
+    /// that needs more streams its tables from the host.
+    pub memory: Option<u64>,
     /// Times every dispatch, which slows the run.
     pub profile: bool,
     /// Keeps each of lavapipe's workers on a core of its own, which can double its speed on Linux.
@@ -47,23 +54,26 @@ pub struct GpuOptions {
     pub tuning: Option<Tuning>,
 }
 
-/// Bytes that have crossed between host and device.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Traffic {
-    pub uploaded: u64,
-    pub downloaded: u64,
-}
-
 /// An open device. Clones share it.
 #[derive(Clone)]
-pub struct Gpu(pub(super) Arc<Shared>);
+pub struct Gpu(pub(super) Arc<Shared>, pub(super) Scope);
+
+type Listener = Arc<dyn Fn(&str) + Send + Sync>;
+
+/// What handles of one device can differ in.
+#[derive(Clone, Default)]
+pub(super) struct Scope {
+    pub streaming: Option<Streaming>,
+    ranks: Ranks,
+    listener: Option<Listener>,
+}
 
 pub(super) struct Shared {
     /// Absent on a [planner](Gpu::planner).
     pub backend: Option<Backend>,
     pub shaders: Shaders,
     pub profiler: Option<Profiler>,
-    pub counters: Counters,
+    pub counters: Arc<Counters>,
     traits: Traits,
 }
 
@@ -73,16 +83,9 @@ struct Traits {
     info: AdapterInfo,
     kernels: Kernels,
     options: GpuOptions,
+    memory_cap: Option<u64>,
     features: OptionalFeatures,
     tuning: Tuning,
-}
-
-#[derive(Default)]
-pub(super) struct Counters {
-    pub live: AtomicU64,
-    pub peak: AtomicU64,
-    pub uploaded: AtomicU64,
-    pub downloaded: AtomicU64,
 }
 
 impl Gpu {
@@ -107,7 +110,15 @@ impl Gpu {
         earlier_threads.iter().for_each(super::placement::pin_new_workers);
         let profiler = options.profile.then(|| Profiler::new(&backend));
         let tuning = options.tuning.clone().unwrap_or_else(|| Tuning::load(&info));
-        let traits = Traits { info, kernels, options: options.clone(), features: optional, tuning };
+        let memory_cap = options.memory.or_else(|| usual_cap(&adapter));
+        let traits = Traits {
+            memory_cap,
+            info,
+            kernels,
+            options: options.clone(),
+            features: optional,
+            tuning,
+        };
         Ok(Self::assemble(Some(backend), profiler, traits))
     }
 
@@ -115,8 +126,8 @@ impl Gpu {
     /// Building a job on it allocates and runs nothing, and leaves the job's memory need in
     /// [`peak_bytes`](Self::peak_bytes).
     pub fn planner(like: Option<&Gpu>) -> Self {
-        if let Some(Gpu(like)) = like {
-            return Self::assemble(None, None, like.traits.clone());
+        if let Some(Gpu(like, scope)) = like {
+            return Self(Self::assemble(None, None, like.traits.clone()).0, scope.clone());
         }
         let info = AdapterInfo {
             name: "planner".to_owned(),
@@ -136,6 +147,7 @@ impl Gpu {
                 info,
                 kernels: Kernels::Tiled,
                 options: GpuOptions::default(),
+                memory_cap: None,
                 features,
                 tuning: Tuning::default(),
             },
@@ -143,8 +155,55 @@ impl Gpu {
     }
 
     fn assemble(backend: Option<Backend>, profiler: Option<Profiler>, traits: Traits) -> Self {
-        let (shaders, counters) = (Shaders::new(), Counters::default());
-        Self(Arc::new(Shared { backend, shaders, profiler, counters, traits }))
+        let (shaders, counters) = (Shaders::new(), Arc::default());
+        Self(Arc::new(Shared { backend, shaders, profiler, counters, traits }), Scope::default())
+    }
+
+    /// Tells `listener` what a user should know, such as that a job streams.
+    pub fn notifying(mut self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.1.listener = Some(Arc::new(listener));
+        self
+    }
+
+    pub(crate) fn notice(&self, text: &str) {
+        self.1.listener.iter().for_each(|listener| listener(text));
+    }
+
+    /// A handle whose tables are shared among `ranks`.
+    #[doc(hidden)]
+    pub fn among(&self, ranks: Ranks) -> Self {
+        Self(self.0.clone(), Scope { ranks, ..self.1.clone() })
+    }
+
+    /// A handle whose tables are this rank's alone.
+    pub(crate) fn alone(&self) -> Self {
+        self.among(Ranks::default())
+    }
+
+    pub(crate) fn ranks(&self) -> &Ranks {
+        &self.1.ranks
+    }
+
+    pub(crate) fn is_streaming(&self) -> bool {
+        self.1.streaming.is_some()
+    }
+
+    pub(super) fn pager(&self) -> Option<&Mutex<Pager>> {
+        self.1.streaming.as_ref().map(|streaming| &*streaming.pager)
+    }
+
+    pub(super) fn spill(&self) -> Spill {
+        self.1.streaming.as_ref().map_or(Spill::Memory, |streaming| streaming.spill.clone())
+    }
+
+    /// The most device memory that a job may take, where that is known.
+    pub fn memory_cap(&self) -> Option<u64> {
+        self.0.traits.memory_cap
+    }
+
+    /// Whether the cap is only a share of the host's own memory, which a streamed job needs too.
+    pub(super) fn cap_is_host_memory(&self) -> bool {
+        self.0.traits.options.memory.is_none() && self.info().kind != "discrete"
     }
 
     pub fn features(&self) -> OptionalFeatures {
@@ -179,17 +238,25 @@ impl Gpu {
 
     /// The size of one chunk of anything that grows with the graph.
     pub fn chunk_bytes(&self) -> usize {
+        self.workspace_bytes(self.unstreamed_chunk_bytes())
+    }
+
+    /// `wanted`, or as much of it as a streamed job can spare for one matrix.
+    pub(crate) fn workspace_bytes(&self, wanted: usize) -> usize {
+        self.1.streaming.as_ref().map_or(wanted, |streaming| wanted.min(streaming.chunk_bytes()))
+    }
+
+    pub(crate) fn unstreamed_chunk_bytes(&self) -> usize {
         self.0.traits.options.chunk_bytes.unwrap_or(usize::MAX).min(self.binding_bytes())
     }
 
     /// The most device memory that buffers have held at once.
     pub fn peak_bytes(&self) -> u64 {
-        self.0.counters.peak.load(Relaxed)
+        self.0.counters.peak()
     }
 
     pub fn traffic(&self) -> Traffic {
-        let Counters { uploaded, downloaded, .. } = &self.0.counters;
-        Traffic { uploaded: uploaded.load(Relaxed), downloaded: downloaded.load(Relaxed) }
+        self.0.counters.traffic()
     }
 
     /// Time per kernel, longest first. Empty unless the device was opened with `profile`.

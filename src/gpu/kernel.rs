@@ -151,7 +151,8 @@ pub trait Bind {
 
 impl<T: Element> Bind for Array<T> {
     fn view(&self) -> View {
-        View { buffer: self.buffer.clone(), element: T::WGSL, start: self.start, stride: None }
+        let element = if self.buffer.is_half { "half_quad" } else { T::WGSL };
+        View { buffer: self.buffer.clone(), element, start: self.start, stride: None }
     }
 }
 

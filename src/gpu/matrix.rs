@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::buffer::Buffer;
 use super::{Array, Gpu};
 use crate::Result;
 
@@ -27,8 +28,14 @@ pub struct Matrix {
 
 impl Matrix {
     pub fn zeros(gpu: &Gpu, rows: usize, cols: usize) -> Self {
+        Self::chunk(gpu, rows, cols, false, true)
+    }
+
+    /// Part of a table, which may hold f16, or belong to another rank.
+    pub(super) fn chunk(gpu: &Gpu, rows: usize, cols: usize, is_half: bool, is_own: bool) -> Self {
         let stride = cols.div_ceil(4);
-        let storage = Array::zeros(gpu, rows * stride);
+        let storage =
+            Array::all_of(Buffer::new(gpu, 16 * rows * stride, is_half, is_own), rows * stride);
         Self { storage, stride, first_row: 0, first_quad: 0, rows, cols }
     }
 
@@ -48,6 +55,22 @@ impl Matrix {
 
     pub fn shape(&self) -> (usize, usize) {
         (self.rows, self.cols)
+    }
+
+    pub(super) fn gpu(&self) -> &Gpu {
+        &self.storage.buffer.gpu
+    }
+
+    pub(super) fn is_half(&self) -> bool {
+        self.storage.buffer.is_half
+    }
+
+    /// Copies rows of a whole, paged matrix, with their padding, from its copy on the host.
+    pub(super) fn read_rows_on_host(&self, rows: Vec<(usize, &mut [f32])>) -> Result<()> {
+        let bytes = 16 * self.stride;
+        let parts =
+            rows.into_iter().map(|(row, into)| (row * bytes, bytemuck::cast_slice_mut(into)));
+        self.storage.buffer.read_on_host(bytes, parts)
     }
 
     pub fn quads(&self) -> usize {

@@ -1,13 +1,17 @@
 //! Adapters, buffers and recorded dispatches. No other module names `wgpu`.
 
 mod adapter;
+mod array;
 mod backend;
 mod buffer;
 mod context;
+mod counters;
+mod dispatch;
 mod features;
-mod host;
 mod kernel;
 mod matrix;
+mod memory;
+mod pager;
 #[cfg(target_os = "linux")]
 mod placement;
 mod profile;
@@ -17,13 +21,13 @@ mod table;
 mod tuning;
 
 pub use adapter::{AdapterInfo, adapters, prepare_driver_environment};
-pub use buffer::{Array, Element};
-pub use context::{Gpu, GpuOptions, Kernels, Traffic};
+pub use array::{Array, Element};
+pub use context::{Gpu, GpuOptions, Kernels};
+pub use counters::Traffic;
 pub use features::{FeatureLevel, OptionalFeatures};
-pub use host::peak_host_bytes;
 pub use kernel::Kernel;
 pub use matrix::{Matrix, padded};
 pub use profile::KernelTime;
 pub use program::Program;
-pub use table::Table;
+pub use table::{Cut, Table};
 pub use tuning::{Tile, Tuning};

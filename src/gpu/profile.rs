@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use wgpu::BufferUsages;
 
 use super::backend::Backend;
-use super::program::{Dispatch, SUBMISSION_DISPATCHES};
+use super::dispatch::Bound;
+use super::program::SUBMISSION_DISPATCHES;
 use crate::Result;
 
 /// What one kernel took, over all of its dispatches.
@@ -40,7 +41,7 @@ impl Profiler {
     }
 
     /// Runs each dispatch in a pass of its own, since every back end can time a pass.
-    pub fn run(&self, backend: &Backend, batch: &[&Dispatch]) -> Result<()> {
+    pub fn run(&self, backend: &Backend, batch: &[Bound]) -> Result<()> {
         let mut totals = self.totals.lock().expect("profiling does not panic");
         let mut encoder = backend.device.create_command_encoder(&Default::default());
         for (index, dispatch) in (0..).zip(batch) {
@@ -58,7 +59,7 @@ impl Profiler {
         let mut stamps = vec![[0u64; 2]; batch.len()];
         backend.read(&self.resolved, 0, bytemuck::cast_slice_mut(&mut stamps))?;
         let tick = f64::from(backend.queue.get_timestamp_period()) * 1e-9;
-        for (dispatch, [start, end]) in batch.iter().zip(stamps) {
+        for (Bound { dispatch, .. }, [start, end]) in batch.iter().zip(stamps) {
             let total = totals.entry(dispatch.label.clone()).or_default();
             total.dispatches += 1;
             total.seconds += end.saturating_sub(start) as f64 * tick;

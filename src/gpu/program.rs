@@ -1,52 +1,36 @@
 //! Sequences of dispatches that are built once and replayed.
 
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
-use wgpu::BufferUsages;
-
-use super::backend::{Backend, Compiled};
-use super::buffer::Buffer;
+use super::backend::Backend;
+use super::buffer::{Buffer, Home};
+use super::dispatch::{Bound, Dispatch};
 use super::{Gpu, Kernel};
 use crate::Result;
 
-/// A dispatch has at most 65,535 workgroups per dimension, so longer grids fold at this width.
-pub(super) const GRID_WIDTH: usize = 1 << 15;
 pub(super) const SUBMISSION_DISPATCHES: usize = 512;
 /// Keeps a submission well under the two-second watchdog of a slow desktop GPU.
 const SUBMISSION_FLOPS: u64 = 50_000_000_000;
 
-pub(super) struct Dispatch {
-    pipeline: Compiled,
-    bind_group: wgpu::BindGroup,
-    groups: usize,
-    pub label: String,
-    pub flops: u64,
-    cost: u64,
+#[derive(Clone)]
+enum Step {
+    Dispatch(Arc<Dispatch>),
+    OnHost(Arc<dyn Fn() -> Result<()> + Send + Sync>),
 }
 
-impl Dispatch {
-    pub fn encode(&self, pass: &mut wgpu::ComputePass) {
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bind_group, &[]);
-        let (width, height) = (self.groups.min(GRID_WIDTH), self.groups.div_ceil(GRID_WIDTH));
-        pass.dispatch_workgroups(width as u32, height as u32, 1);
-    }
-}
-
-/// Dispatches in order, with their pipelines and bind groups ready. Running a program allocates
-/// and compiles nothing.
+/// Dispatches in order, with their pipelines and bind groups ready. Unless its tables are streamed
+/// or shared among ranks, running a program allocates nothing and needs nothing from the host.
 #[derive(Clone)]
 pub struct Program {
     gpu: Gpu,
-    dispatches: Vec<Arc<Dispatch>>,
-    /// Keeps the operands counted as live for as long as the program can run.
-    buffers: Vec<Arc<Buffer>>,
+    steps: Vec<Step>,
+    /// Keeps a planner's operands counted as live for as long as the program could run.
+    planned: Vec<Arc<Buffer>>,
 }
 
 impl Program {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), dispatches: Vec::new(), buffers: Vec::new() }
+        Self { gpu: gpu.clone(), steps: Vec::new(), planned: Vec::new() }
     }
 
     /// A program of whatever `record` adds to it.
@@ -60,48 +44,30 @@ impl Program {
         &self.gpu
     }
 
+    /// A kernel on a chunk that another rank holds is that rank's work, and is left out here.
     pub fn push(&mut self, kernel: Kernel) {
-        let Kernel { signature, mut words, buffers, groups, label, flops, cost } = kernel;
-        if groups == 0 {
+        if kernel.groups == 0
+            || kernel.buffers.iter().any(|buffer| matches!(buffer.home, Home::Elsewhere))
+        {
             return;
         }
-        if let Some(backend) = &self.gpu.0.backend {
-            let pipeline =
-                &self.gpu.0.shaders.variant(backend, self.gpu.kernels(), &signature).pipeline;
-            words.resize(words.len().next_multiple_of(4), 0);
-            let bytes = 4 * words.len() as u64;
-            let numbers = backend.buffer(bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-            backend.queue.write_buffer(&numbers, 0, bytemuck::cast_slice(&words));
-            self.gpu.0.counters.uploaded.fetch_add(bytes, Relaxed);
-            let bound = std::iter::once(&numbers).chain(buffers.iter().flat_map(|b| &b.raw));
-            let entries: Vec<_> = (0..)
-                .zip(bound)
-                .map(|(binding, raw)| wgpu::BindGroupEntry {
-                    binding,
-                    resource: raw.as_entire_binding(),
-                })
-                .collect();
-            let bind_group = backend.device.create_bind_group(&wgpu::BindGroupDescriptor {
-                label: Some(&label),
-                layout: &pipeline.layout,
-                entries: &entries,
-            });
-            let pipeline = pipeline.compiled.clone();
-            self.dispatches.push(Arc::new(Dispatch {
-                pipeline,
-                bind_group,
-                groups,
-                label,
-                flops,
-                cost,
-            }));
+        self.gpu.0.counters.count_dispatch(kernel.buffers.iter().map(|buffer| buffer.bytes).sum());
+        match &self.gpu.0.backend {
+            Some(backend) => {
+                self.steps.push(Step::Dispatch(Arc::new(Dispatch::new(&self.gpu, backend, kernel))))
+            }
+            None => self.planned.extend(kernel.buffers),
         }
-        self.buffers.extend(buffers);
+    }
+
+    /// Work that moves data between the dispatches before it and those after it.
+    pub fn on_host(&mut self, work: impl Fn() -> Result<()> + Send + Sync + 'static) {
+        self.steps.push(Step::OnHost(Arc::new(work)));
     }
 
     pub fn append(&mut self, other: &Self) {
-        self.dispatches.extend_from_slice(&other.dispatches);
-        self.buffers.extend_from_slice(&other.buffers);
+        self.steps.extend_from_slice(&other.steps);
+        self.planned.extend_from_slice(&other.planned);
     }
 
     /// Submits the program. The last submission may still be running when this returns.
@@ -113,33 +79,57 @@ impl Program {
     pub fn repeat(&self, times: usize) -> Result<()> {
         let backend = self.gpu.backend()?;
         backend.check()?;
-        let mut waiting = (0..times).flat_map(|_| &self.dispatches).peekable();
-        let mut previous = None;
-        while waiting.peek().is_some() {
-            let (mut batch, mut flops) = (Vec::new(), 0);
-            while batch.len() < SUBMISSION_DISPATCHES
-                && flops < SUBMISSION_FLOPS
-                && let Some(dispatch) = waiting.next()
-            {
-                flops += dispatch.cost;
-                batch.push(dispatch.as_ref());
-            }
-            if let Some(profiler) = &self.gpu.0.profiler {
-                profiler.run(backend, &batch)?;
-            } else if let Some(earlier) = std::mem::replace(&mut previous, submit(backend, &batch))
-            {
-                // One submission runs while the next is encoded, and no more pile up.
-                backend.wait(Some(earlier))?;
+        let mut queue =
+            Submitter { gpu: &self.gpu, backend, waiting: Vec::new(), flops: 0, previous: None };
+        for step in (0..times).flat_map(|_| &self.steps) {
+            match step {
+                Step::OnHost(work) => queue.submit().and_then(|()| work())?,
+                Step::Dispatch(dispatch) => queue.add(dispatch)?,
             }
         }
+        queue.submit()?;
         backend.check()
     }
 }
 
-fn submit(backend: &Backend, batch: &[&Dispatch]) -> Option<wgpu::SubmissionIndex> {
-    let mut encoder = backend.device.create_command_encoder(&Default::default());
-    let mut pass = encoder.begin_compute_pass(&Default::default());
-    batch.iter().for_each(|dispatch| dispatch.encode(&mut pass));
-    drop(pass);
-    backend.queue.submit([encoder.finish()])
+struct Submitter<'a> {
+    gpu: &'a Gpu,
+    backend: &'a Backend,
+    waiting: Vec<Bound<'a>>,
+    flops: u64,
+    previous: Option<wgpu::SubmissionIndex>,
+}
+
+impl<'a> Submitter<'a> {
+    fn add(&mut self, dispatch: &'a Dispatch) -> Result<()> {
+        // Making room can take away the operands of what is waiting.
+        if self.waiting.len() == SUBMISSION_DISPATCHES
+            || self.flops >= SUBMISSION_FLOPS
+            || !dispatch.is_ready()
+        {
+            self.submit()?;
+        }
+        self.flops += dispatch.cost;
+        self.waiting.push(dispatch.bind(self.backend)?);
+        Ok(())
+    }
+
+    fn submit(&mut self) -> Result<()> {
+        let (batch, backend) = (std::mem::take(&mut self.waiting), self.backend);
+        self.flops = 0;
+        if batch.is_empty() {
+            return Ok(());
+        }
+        if let Some(profiler) = &self.gpu.0.profiler {
+            return profiler.run(backend, &batch);
+        }
+        let mut encoder = backend.device.create_command_encoder(&Default::default());
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        batch.iter().for_each(|bound| bound.encode(&mut pass));
+        drop(pass);
+        // One submission runs while the next is encoded, and no more pile up.
+        let earlier =
+            std::mem::replace(&mut self.previous, backend.queue.submit([encoder.finish()]));
+        earlier.map_or(Ok(()), |earlier| backend.wait(Some(earlier)))
+    }
 }

@@ -12,7 +12,7 @@ use serde_json::json;
 
 use super::Kernels;
 use super::backend::{Backend, Pipeline};
-use super::program::GRID_WIDTH;
+use super::dispatch::GRID_WIDTH;
 
 static SOURCES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders");
 

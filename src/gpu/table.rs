@@ -1,28 +1,84 @@
-//! Matrices with one row per node, which may be larger than a binding.
+//! Matrices with one row per node, which may be larger than a binding, a device or a machine.
 
 use std::ops::Range;
 
 use super::{Gpu, Matrix, padded};
 use crate::Result;
+use crate::host::{Spill, Store, Values};
+use crate::ranks::Ranks;
+
+/// Tables cross to the host in pieces of about this many values, so that they need little memory there.
+const PIECE_VALUES: usize = 1 << 22;
+
+/// How a table's rows are cut into chunks, and which rank holds each.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Cut {
+    pub chunk_rows: usize,
+    /// Absent if every rank has the whole of its own table.
+    chunks_per_rank: Option<usize>,
+}
+
+impl Cut {
+    /// Tables of one shape are all cut alike.
+    pub fn of(gpu: &Gpu, rows: usize, cols: usize) -> Self {
+        let (most, ranks) = ((gpu.chunk_bytes() / (4 * padded(cols))).max(1), gpu.ranks());
+        let chunks_per_rank = ranks.are_several().then(|| rows.div_ceil(ranks.count * most));
+        Self {
+            chunk_rows: chunks_per_rank.map_or(most, |chunks| rows.div_ceil(ranks.count * chunks)),
+            chunks_per_rank,
+        }
+    }
+
+    pub fn is_shared(self) -> bool {
+        self.chunks_per_rank.is_some()
+    }
+
+    /// The rank to ask for a row.
+    pub fn owner(self, ranks: &Ranks, row: usize) -> usize {
+        self.chunks_per_rank.map_or(ranks.own, |chunks| row / (chunks * self.chunk_rows))
+    }
+
+    /// The rows of a table of `rows` that `rank` holds.
+    pub fn rows_of(self, rank: usize, rows: usize) -> Range<usize> {
+        let start = |rank: usize| {
+            self.chunks_per_rank.map(|chunks| rows.min(rank * chunks * self.chunk_rows))
+        };
+        start(rank).unwrap_or(0)..start(rank + 1).unwrap_or(rows)
+    }
+}
 
 /// A matrix cut into chunks of whole rows. Clones share the memory.
 ///
-/// No kernel sees two chunks of a table at once.
+/// No kernel sees two chunks of a table at once. Among several ranks, each holds a run of the chunks.
 #[derive(Clone)]
 pub struct Table {
     chunks: Vec<Matrix>,
-    chunk_rows: usize,
+    cut: Cut,
 }
 
 impl Table {
     pub fn zeros(gpu: &Gpu, rows: usize, cols: usize) -> Self {
+        Self::stored_as(gpu, rows, cols, false)
+    }
+
+    /// With `is_half` it holds f16, which kernels read and write as f32.
+    pub fn stored_as(gpu: &Gpu, rows: usize, cols: usize, is_half: bool) -> Self {
         assert!(rows > 0 && cols > 0);
-        let chunk_rows = Self::rows_per_chunk(gpu, cols);
-        let chunks = (0..rows)
-            .step_by(chunk_rows)
-            .map(|first| Matrix::zeros(gpu, chunk_rows.min(rows - first), cols))
-            .collect();
-        Self { chunks, chunk_rows }
+        Self::cut_at(gpu, (rows, cols), Cut::of(gpu, rows, cols), is_half)
+    }
+
+    fn cut_at(gpu: &Gpu, (rows, cols): (usize, usize), cut: Cut, is_half: bool) -> Self {
+        let own = cut.rows_of(gpu.ranks().own, rows);
+        let chunk = |first| {
+            Matrix::chunk(
+                gpu,
+                cut.chunk_rows.min(rows - first),
+                cols,
+                is_half,
+                own.contains(&first),
+            )
+        };
+        Self { chunks: (0..rows).step_by(cut.chunk_rows).map(chunk).collect(), cut }
     }
 
     pub fn upload(gpu: &Gpu, cols: usize, values: &[f32]) -> Self {
@@ -31,23 +87,35 @@ impl Table {
         table
     }
 
-    /// A table of the same shape, cut at the same rows.
+    /// A table of the same shape and precision, cut at the same rows.
     pub fn zeros_like(&self, gpu: &Gpu) -> Self {
-        let chunks = self.chunks.iter().map(|chunk| Matrix::zeros(gpu, chunk.rows(), chunk.cols()));
-        Self { chunks: chunks.collect(), chunk_rows: self.chunk_rows }
-    }
-
-    /// Tables of one width are all cut at the same rows.
-    pub fn rows_per_chunk(gpu: &Gpu, cols: usize) -> usize {
-        (gpu.chunk_bytes() / (4 * padded(cols))).max(1)
+        Self::cut_at(gpu, (self.rows(), self.cols()), self.cut, self.chunks[0].is_half())
     }
 
     pub fn rows(&self) -> usize {
-        self.chunks.iter().map(Matrix::rows).sum()
+        (self.chunks.len() - 1) * self.cut.chunk_rows + self.chunks[self.chunks.len() - 1].rows()
     }
 
     pub fn cols(&self) -> usize {
         self.chunks[0].cols()
+    }
+
+    pub fn cut(&self) -> Cut {
+        self.cut
+    }
+
+    fn gpu(&self) -> &Gpu {
+        self.chunks[0].gpu()
+    }
+
+    /// Whether its rows are not all on the device at once, so that scattered ones come through the host.
+    pub fn is_spread(&self) -> bool {
+        self.cut.is_shared() || self.gpu().is_streaming() && self.chunks.len() > 1
+    }
+
+    /// The rows that this rank holds.
+    pub fn own_rows(&self) -> Range<usize> {
+        self.cut.rows_of(self.gpu().ranks().own, self.rows())
     }
 
     /// Whether the two share their memory.
@@ -60,25 +128,79 @@ impl Table {
     }
 
     /// The parts of the chunks that lie in `rows`, each with the table row that it starts at.
-    pub fn pieces(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, Matrix)> {
-        (0..).step_by(self.chunk_rows).zip(&self.chunks).filter_map(move |(first, chunk)| {
+    pub fn pieces(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, Matrix)> + use<'_> {
+        (0..).step_by(self.cut.chunk_rows).zip(&self.chunks).filter_map(move |(first, chunk)| {
             let (start, end) = (rows.start.max(first), rows.end.min(first + chunk.rows()));
             (start < end).then(|| (start, chunk.slice_rows(start - first..end - first)))
         })
     }
 
+    /// All the rows, in pieces that are small enough to pass through the host.
+    pub fn small_pieces(&self) -> impl Iterator<Item = (usize, Matrix)> {
+        let rows = (PIECE_VALUES / self.cols()).max(1);
+        (0..self.rows()).step_by(rows).flat_map(move |first| self.pieces(first..first + rows))
+    }
+
+    /// Each rank writes its own rows.
     pub fn write(&self, values: &[f32]) {
-        assert_eq!(values.len(), self.rows() * self.cols());
-        for (chunk, values) in self.chunks.iter().zip(values.chunks(self.chunk_rows * self.cols()))
-        {
-            chunk.write(values);
+        let cols = self.cols();
+        assert_eq!(values.len(), self.rows() * cols);
+        for (first, piece) in self.small_pieces().filter(|_| !self.gpu().is_planner()) {
+            piece.write(&values[first * cols..][..piece.rows() * cols]);
         }
+    }
+
+    /// The values of one of [`pieces`](Self::pieces), on every rank.
+    pub fn read_piece(&self, first: usize, piece: &Matrix) -> Result<Vec<f32>> {
+        let ranks = self.gpu().ranks();
+        let owner = self.cut.owner(ranks, first);
+        let mut values =
+            if owner == ranks.own { piece.read()? } else { vec![0.0; piece.rows() * piece.cols()] };
+        if self.cut.is_shared() {
+            ranks.broadcast(owner, &mut values);
+        }
+        Ok(values)
     }
 
     pub fn read(&self) -> Result<Vec<f32>> {
         let mut values = Vec::with_capacity(self.rows() * self.cols());
-        for chunk in &self.chunks {
-            values.extend(chunk.read()?);
+        for (first, piece) in self.small_pieces() {
+            values.extend(self.read_piece(first, &piece)?);
+        }
+        Ok(values)
+    }
+
+    /// Like [`read`](Self::read), into a file if the job's tables lie in files or on several ranks.
+    /// Only the first rank keeps the values. The flag says whether all are finite.
+    pub fn download(&self) -> Result<(Values, bool)> {
+        let (gpu, cols, mut is_finite) = (self.gpu(), self.cols(), true);
+        let spill = if self.cut.is_shared() { Spill::disk() } else { gpu.spill() };
+        let mut store =
+            Store::zeros(&spill, if gpu.ranks().is_first() { 4 * self.rows() * cols } else { 0 })?;
+        for (first, piece) in self.small_pieces() {
+            let values = self.read_piece(first, &piece)?;
+            is_finite = values.iter().fold(is_finite, |all, value| all & value.is_finite());
+            if gpu.ranks().is_first() {
+                store[4 * first * cols..][..4 * values.len()]
+                    .copy_from_slice(bytemuck::cast_slice(&values));
+                store.release();
+            }
+        }
+        Ok((Values::stored(store), is_finite))
+    }
+
+    /// These of its own rows, with their padding, from a streamed table's copy on the host.
+    pub fn rows_on_host(&self, rows: &[u32]) -> Result<Vec<f32>> {
+        let (width, chunk_rows) = (padded(self.cols()), self.cut.chunk_rows);
+        let mut values = vec![0.0; rows.len() * width];
+        let mut by_chunk: Vec<_> = self.chunks.iter().map(|_| Vec::new()).collect();
+        for (&row, into) in rows.iter().zip(values.chunks_mut(width)) {
+            by_chunk[row as usize / chunk_rows].push((row as usize % chunk_rows, into));
+        }
+        for (chunk, wanted) in
+            self.chunks.iter().zip(by_chunk).filter(|(_, wanted)| !wanted.is_empty())
+        {
+            chunk.read_rows_on_host(wanted)?;
         }
         Ok(values)
     }
@@ -87,6 +209,9 @@ impl Table {
 /// A table of one chunk, for ops that serve batches and whole graphs alike.
 impl From<Matrix> for Table {
     fn from(matrix: Matrix) -> Self {
-        Self { chunk_rows: matrix.rows().max(1), chunks: vec![matrix] }
+        Self {
+            cut: Cut { chunk_rows: matrix.rows().max(1), chunks_per_rank: None },
+            chunks: vec![matrix],
+        }
     }
 }

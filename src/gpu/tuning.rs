@@ -33,9 +33,7 @@ pub struct Tuning {
 impl Tuning {
     /// In `XGCN_CACHE`, or else in the user's cache folder.
     pub fn path(info: &AdapterInfo) -> Option<PathBuf> {
-        let folder = std::env::var_os("XGCN_CACHE")
-            .map(PathBuf::from)
-            .or_else(|| Some(dirs::cache_dir()?.join("xgcn-gpu")))?;
+        let folder = crate::host::cache_folder()?;
         let name = heck::AsKebabCase(format!("{} {} {}", info.name, info.backend, info.driver));
         Some(folder.join(format!("{name}.json")))
     }

@@ -35,12 +35,27 @@ impl Attributes {
                 times[entry] = times[entry].min(time);
             }
         }
-        let mean_weight = if sums.is_empty() {
-            1.0
-        } else {
-            (sums.iter().sum::<f64>() / sums.len() as f64) as f32
+        Self::of(links, sums.iter().map(|&sum| sum as f32).collect(), times)
+    }
+
+    /// The links as they were written, their weights and their times.
+    pub fn parts(&self) -> (&Csr, &[f32], &[f64]) {
+        (&self.links, &self.weights, &self.times)
+    }
+
+    /// `None` unless there are no weights or one for each link, and times likewise.
+    pub fn from_parts(links: Csr, weights: Vec<f32>, times: Vec<f64>) -> Option<Self> {
+        let sound =
+            [weights.len(), times.len()].iter().all(|&len| len == 0 || len == links.entries());
+        sound.then(|| Self::of(links, weights, times))
+    }
+
+    fn of(links: Csr, weights: Vec<f32>, times: Vec<f64>) -> Self {
+        let mean_weight = match weights.len() {
+            0 => 1.0,
+            len => (weights.iter().copied().map(f64::from).sum::<f64>() / len as f64) as f32,
         };
-        Self { weights: sums.iter().map(|&sum| sum as f32).collect(), mean_weight, links, times }
+        Self { links, weights, mean_weight, times }
     }
 
     /// The numbers rise, so the links keep their order.

@@ -175,6 +175,28 @@ impl Csr {
         Self::collect(rows, || self.pairs().map(|pair| pair.map(|node| numbers[node as usize])))
     }
 
+    /// The union of a square matrix and its transpose, made in the memory that this one grows into.
+    pub fn symmetrised(self) -> Self {
+        let (rows, Self { offsets: old, mut columns }) = (self.rows(), self);
+        let mut offsets = vec![0; rows + 1];
+        columns.iter().for_each(|&column| offsets[column as usize + 1] += 1);
+        (0..rows).for_each(|row| offsets[row + 1] += offsets[row] + old[row + 1] - old[row]);
+        columns.reserve_exact(columns.len());
+        columns.resize(offsets[rows], 0);
+        (0..rows).rev().for_each(|row| columns.copy_within(old[row]..old[row + 1], offsets[row]));
+        // A row's own entries come first, and the mirrored ones fill it from its end.
+        let mut ends = offsets[1..].to_vec();
+        for row in 0..rows {
+            for at in offsets[row]..offsets[row] + old[row + 1] - old[row] {
+                let end = &mut ends[columns[at] as usize];
+                *end -= 1;
+                columns[*end] = row as u32;
+            }
+        }
+        drop((old, ends));
+        Self { offsets, columns }.sorted_and_distinct()
+    }
+
     pub fn union(&self, other: &Self) -> Self {
         self.merged(other, true)
     }

@@ -28,7 +28,7 @@ impl fmt::Display for Kind {
 #[derive(Clone, Debug)]
 pub struct Graph {
     kind: Kind,
-    outward: Csr,
+    outward: Arc<Csr>,
     /// A bipartite graph numbers its sources first. Zero on other graphs.
     first_target: usize,
     attributes: Option<Arc<Attributes>>,
@@ -47,10 +47,10 @@ impl Graph {
     }
 
     /// The links of an undirected graph have to be there in both directions.
-    pub(crate) fn of_kind(kind: Kind, outward: Csr, first_target: usize) -> Self {
+    pub(crate) fn of_kind(kind: Kind, outward: impl Into<Arc<Csr>>, first_target: usize) -> Self {
         Self {
             kind,
-            outward,
+            outward: outward.into(),
             first_target,
             attributes: None,
             inward: OnceLock::new(),
@@ -59,8 +59,11 @@ impl Graph {
     }
 
     pub fn into_undirected(mut self) -> Self {
-        self.both_ways();
-        let links = self.both_ways.take().unwrap_or(self.outward);
+        self.inward.take();
+        let links = self
+            .both_ways
+            .take()
+            .unwrap_or_else(|| Arc::unwrap_or_clone(self.outward).symmetrised());
         Self { attributes: self.attributes, ..Self::of_kind(Kind::Undirected, links, 0) }
     }
 
@@ -97,6 +100,14 @@ impl Graph {
         &self.outward
     }
 
+    pub(crate) fn shared_outward(&self) -> Arc<Csr> {
+        self.outward.clone()
+    }
+
+    pub(crate) fn attributes(&self) -> Option<&Attributes> {
+        self.attributes.as_deref()
+    }
+
     /// The nodes that link to each node.
     pub fn inward(&self) -> &Csr {
         match self.is_directed() {
@@ -114,7 +125,10 @@ impl Graph {
     }
 
     pub fn with(&self, links: &[Pair]) -> Self {
-        self.relinked(self.outward.union(&self.as_stored(links)))
+        match links {
+            [] => self.relinked(self.outward.clone()),
+            _ => self.relinked(self.outward.union(&self.as_stored(links))),
+        }
     }
 
     pub fn without(&self, links: &[Pair]) -> Self {
@@ -129,7 +143,7 @@ impl Graph {
             .with_attributes(attributes)
     }
 
-    fn relinked(&self, links: Csr) -> Self {
+    fn relinked(&self, links: impl Into<Arc<Csr>>) -> Self {
         Self {
             attributes: self.attributes.clone(),
             ..Self::of_kind(self.kind, links, self.first_target)

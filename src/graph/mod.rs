@@ -1,6 +1,7 @@
 //! Graphs on the host: ids, compressed rows, held-out links, splits and the generator.
 
 mod attributes;
+mod blocks;
 mod communities;
 mod csr;
 mod generate;

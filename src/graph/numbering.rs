@@ -7,6 +7,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use rayon::prelude::*;
 
+use super::blocks::{Block, Blocks};
 use super::{Attributes, Csr, Ids, check_node_count};
 use crate::Result;
 
@@ -39,8 +40,8 @@ impl Key {
 /// Edges as they were read, with repeats and self-loops.
 #[derive(Default)]
 pub struct RawEdges {
-    /// In blocks, so that growing never copies them.
-    blocks: Vec<Vec<[Key; 2]>>,
+    /// Keys, until they are numbered.
+    blocks: Blocks,
     /// Nodes that were listed without a link: sources, then targets.
     lone: [Vec<Key>; 2],
     /// Empty, or one for each edge.
@@ -89,9 +90,8 @@ impl RawEdges {
             .map_or_else(|| key.0.to_string().into(), |at| self.names.name(at as u32).into())
     }
 
-    pub fn push_block(&mut self, mut pairs: Vec<[Key; 2]>) {
-        pairs.shrink_to_fit();
-        self.blocks.push(pairs);
+    pub fn push_block(&mut self, pairs: Vec<[Key; 2]>) {
+        self.blocks.push(pairs.into_iter().map(|[a, b]| [a.0, b.0]).collect());
     }
 
     pub fn push_lone(&mut self, side: super::Side, key: Key) {
@@ -107,22 +107,21 @@ impl RawEdges {
             let own: Vec<_> = other.names.iter().map(|id| self.key(id)).collect();
             other.rewrite_text_keys(&own);
         }
-        self.blocks.extend(other.blocks);
+        self.blocks.append(other.blocks);
         self.lone.iter_mut().zip(other.lone).for_each(|(own, other)| own.extend(other));
         Ok(())
     }
 
     fn rewrite_text_keys(&mut self, new_keys: &[Key]) {
-        let keys = self.blocks.par_iter_mut().map(|block| block.as_flattened_mut());
-        keys.chain(self.lone.par_iter_mut().map(Vec::as_mut_slice)).for_each(|keys| {
-            for key in keys {
-                *key = key.text_index().map_or(*key, |index| new_keys[index]);
-            }
+        let new = |key: Key| key.text_index().map_or(key, |index| new_keys[index]);
+        self.blocks.rewrite(|pairs| {
+            pairs.as_flattened_mut().iter_mut().for_each(|key| *key = new(Key(*key)).0)
         });
+        self.lone.iter_mut().flatten().for_each(|key| *key = new(*key));
     }
 
     pub fn len(&self) -> usize {
-        self.blocks.iter().map(Vec::len).sum()
+        self.blocks.len()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -130,7 +129,7 @@ impl RawEdges {
     }
 
     pub fn pairs(&self) -> impl Iterator<Item = [Key; 2]> {
-        self.blocks.iter().flatten().copied()
+        self.blocks.iter().flat_map(Block::pairs).map(|pair| pair.map(Key))
     }
 
     /// Numbers the nodes. `apart` learns whether any id is both a source and a target, and says
@@ -164,37 +163,29 @@ impl RawEdges {
         ids.written_as_text = self.written_as_text;
         let (rows, target_side) = (self.len(), &sides[sides.len() - 1]);
         let has_attributes = !(self.weights.is_empty() && self.times.is_empty());
-        let mut blocks: Vec<_> = (self.blocks.into_par_iter())
-            .map(|block| {
-                let number =
-                    |[a, b]: [Key; 2]| [sides[0].of(a), first_target as u32 + target_side.of(b)];
-                let mut pairs: Vec<_> = block.into_iter().map(number).collect();
-                // The rows have to stay in step with their attributes.
-                if !has_attributes {
-                    pairs.retain(|[a, b]| a != b);
-                }
-                let span = pairs
-                    .iter()
-                    .fold((u32::MAX, 0), |(low, high), &[a, _]| (low.min(a), high.max(a)));
-                (span, pairs)
+        let spans = self.blocks.rewrite(|pairs| {
+            pairs.iter_mut().fold((u32::MAX, 0, 0), |(low, high, loops), pair| {
+                *pair =
+                    [sides[0].of(Key(pair[0])), first_target as u32 + target_side.of(Key(pair[1]))];
+                (low.min(pair[0]), high.max(pair[0]), loops + usize::from(pair[0] == pair[1]))
             })
-            .collect();
-        let all_rows = has_attributes.then(|| {
-            let all: Vec<_> = blocks.iter().flat_map(|(_, pairs)| pairs).copied().collect();
-            blocks.iter_mut().for_each(|(_, pairs)| pairs.retain(|[a, b]| a != b));
-            all
         });
-        let kept: usize = blocks.iter().map(|(_, pairs)| pairs.len()).sum();
+        let kept = rows - spans.iter().map(|&(.., loops)| loops).sum::<usize>();
         // Most files are sorted by source, so a thread can pass over most blocks.
         let links = Csr::collect_by_rows(ids.len(), |rows| {
-            let in_reach = blocks.iter().filter(move |((low, high), _)| {
+            let in_reach = self.blocks.iter().zip(&spans).filter(move |(_, (low, high, _))| {
                 (*low as usize) < rows.end && *high as usize >= rows.start
             });
-            in_reach.flat_map(|(_, pairs)| pairs).copied()
+            in_reach.flat_map(|(block, _)| block.pairs()).filter(|[a, b]| a != b)
         });
         Ok(Numbered {
-            attributes: all_rows.map(|rows| {
-                Attributes::new(links.clone(), rows.into_iter(), &self.weights, &self.times)
+            attributes: has_attributes.then(|| {
+                Attributes::new(
+                    links.clone(),
+                    self.blocks.iter().flat_map(Block::pairs),
+                    &self.weights,
+                    &self.times,
+                )
             }),
             self_loops: rows - kept,
             duplicates: kept - links.entries(),

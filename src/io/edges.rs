@@ -7,7 +7,7 @@ use super::fields::{Fields, Record, Separator};
 use super::formats::Reading;
 use super::kind::{self, KindHint};
 use super::values::Purpose;
-use super::{Origin, ReadSummary, source};
+use super::{Origin, ReadSummary, packed, source};
 use crate::error::AtPath;
 use crate::graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, RawEdges};
 use crate::{Error, Result};
@@ -72,6 +72,11 @@ impl EdgeList {
     /// Reads a file, a folder of Parquet parts, `-` for standard input, or a [`Frame`](super::Frame).
     pub fn read(origin: impl Into<Origin>, options: &ReadOptions) -> Result<Self> {
         let origin = origin.into();
+        if let Origin::File(path) = &origin
+            && packed::is_at(path)
+        {
+            return packed::read(path, options);
+        }
         Self::from_parsed(origin.parse(options, Purpose::Graph)?, origin.name(), options)
     }
 

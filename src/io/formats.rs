@@ -57,6 +57,12 @@ impl Reading<'_> {
         {
             return Err(Error::file(path, advice));
         }
+        if super::packed::starts(&start) {
+            return Err(Error::file(
+                path,
+                "this is a packed graph, which serves only as the main edges, and only as a plain file",
+            ));
+        }
         let mut whole = || {
             let mut all = Vec::new();
             bytes.read_to_end(&mut all).at(path).map(|_| all)

@@ -37,10 +37,10 @@ pub fn before_links(
 /// Links that are almost never returned, or almost always, are undirected ones written one way or
 /// both. Reading them so never offers a link that exists.
 pub fn from_links(as_written: &Graph) -> (Kind, String) {
-    if let Some(share) =
-        estimated_share(as_written.outward()).filter(|share| (5.0..95.0).contains(share))
-    {
-        return (Kind::Directed, format!("about {share:.0}% of the linked pairs appear both ways"));
+    let is_clear = |share: &f64| !(0.5..5.0).contains(share) && !(95.0..99.5).contains(share);
+    if let Some(share) = estimated_share(as_written.outward()).filter(is_clear) {
+        let kind = if (5.0..95.0).contains(&share) { Kind::Directed } else { Kind::Undirected };
+        return (kind, format!("about {share:.0}% of the linked pairs appear both ways"));
     }
     let pairs = as_written.both_ways().entries() / 2;
     let returned = as_written.edges() - pairs;

@@ -21,6 +21,7 @@ mod npy_array;
 mod npz;
 mod origin;
 mod output;
+mod packed;
 mod pairs;
 mod parquet;
 mod parquet_column;
@@ -31,6 +32,7 @@ mod separator;
 mod source;
 mod summary;
 mod table;
+pub(crate) mod tensors;
 mod text;
 mod values;
 

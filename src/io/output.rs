@@ -64,12 +64,17 @@ impl OutputFile {
         &self,
         fill: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
     ) -> Result<()> {
-        write_synced(&self.staging.path().join("new"), fill).at(&self.path)
+        write_synced(&self.staged(), fill).at(&self.path)
+    }
+
+    /// Where the file lies until [`commit`](Self::commit).
+    pub(super) fn staged(&self) -> PathBuf {
+        self.staging.path().join("new")
     }
 
     pub fn commit(self) -> Result<()> {
         refuse_existing(&self.path, self.force)?;
-        fs::rename(self.staging.path().join("new"), &self.path).at(&self.path)
+        fs::rename(self.staged(), &self.path).at(&self.path)
     }
 }
 

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use indicatif::HumanCount;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::graph::Kind;
 
 /// What was read, and what was dropped.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ReadSummary {
     pub nodes: usize,

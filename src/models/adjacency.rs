@@ -41,6 +41,9 @@ pub fn normalised(
         Links::Inward => graph.weight([column, row]),
         Links::BothWays | Links::WithLoops => one_way([row, column]).max(one_way([column, row])),
     };
+    if gpu.is_planner() {
+        return SparseMatrix::upload(gpu, pattern, graph.nodes(), width, |_, _| 0.0);
+    }
     let (mut row_sums, mut column_sums) = (vec![0.0; graph.nodes()], vec![0.0; graph.nodes()]);
     for link in pattern.pairs() {
         let weight = f64::from(weight(link));

@@ -18,7 +18,7 @@ pub struct FirstTable {
 impl FirstTable {
     /// One that is not trained.
     pub fn frozen(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Self {
-        Self::of(gpu, Table::zeros(gpu, graph.nodes(), recipe.dim), recipe.seed, 1.0)
+        Self::of(gpu, recipe.table(gpu, graph), recipe.seed, 1.0)
     }
 
     pub fn trained(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> (Parameter, Self) {

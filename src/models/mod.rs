@@ -95,9 +95,9 @@ pub fn build(
     best: Option<DeviceEmbeddings>,
 ) -> Result<(Box<dyn Model>, Outputs)> {
     let outputs = |two_roles: bool| {
-        let tables = || DeviceEmbeddings::zeros(gpu, graph.nodes(), recipe.dim, two_roles);
-        let unaveraged =
-            (recipe.averaging > 0.0).then(|| Table::zeros(gpu, graph.nodes(), recipe.dim));
+        let tables =
+            || Roles::new(recipe.table(gpu, graph), two_roles.then(|| recipe.table(gpu, graph)));
+        let unaveraged = (recipe.averaging > 0.0).then(|| recipe.table(gpu, graph));
         Outputs { latest: tables(), unaveraged, best: best.unwrap_or_else(tables) }
     };
     let model: Box<dyn Model> = match recipe.model {

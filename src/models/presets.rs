@@ -25,6 +25,7 @@ impl Recipe {
             loss: Loss::Bpr,
             negatives: 512,
             precision: Precision::F32,
+            table_precision: Precision::F32,
             hidden: 1024,
             hidden_layers: 2,
             activation: Activation::Tanh,

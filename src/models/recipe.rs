@@ -157,6 +157,8 @@ recipe! {
     negatives: usize where 1..=1 << 15,
     /// What the network's products read: f32, or f16 for matrix units
     precision: Precision,
+    /// How xGCN stores its tables: f32, or f16 for half the memory
+    table_precision: Precision,
     /// Width of the network's hidden layers
     hidden: usize where 1..=4096,
     /// Hidden layers of the network

@@ -4,11 +4,19 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::{ModelKind, Recipe};
+use crate::gpu::{Gpu, Table};
+use crate::graph::Graph;
 use crate::nn::{Loss, MlpShape};
-use crate::ops::MAX_SCATTER_ROWS;
+use crate::ops::{MAX_SCATTER_ROWS, Precision};
 use crate::{Error, Result};
 
 impl Recipe {
+    /// A vector for each node, which is not trained.
+    pub(super) fn table(&self, gpu: &Gpu, graph: &Graph) -> Table {
+        let is_half = self.model == ModelKind::Xgcn && self.table_precision == Precision::F16;
+        Table::stored_as(gpu, graph.nodes(), self.dim, is_half)
+    }
+
     /// For the first weights of networks.
     pub(super) fn rng(&self) -> ChaCha8Rng {
         ChaCha8Rng::seed_from_u64(self.seed.into())
@@ -29,7 +37,7 @@ impl Recipe {
         (0..self.layers).map(|hop| if hop == 0 { self.fan } else { self.outer_fan }).collect()
     }
 
-    fn shares_negatives(&self) -> bool {
+    pub(crate) fn shares_negatives(&self) -> bool {
         self.loss == Loss::Softmax || matches!(self.model, ModelKind::Ultragcn | ModelKind::Simplex)
     }
 

@@ -43,7 +43,7 @@ impl Xgcn {
         let mut inputs = vec![table.clone()];
         let mut hops = Program::new(gpu);
         let mut add_hop = |matrix: &SparseMatrix| {
-            let hop = Table::zeros(gpu, graph.nodes(), recipe.dim);
+            let hop = recipe.table(gpu, graph);
             ops::spmm(&mut hops, matrix, &table, None, &hop);
             inputs.push(hop);
         };

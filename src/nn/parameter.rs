@@ -27,9 +27,9 @@ impl Parameter {
         )
     }
 
-    /// A row for each node, at first zero.
+    /// A row for each node, at first zero. Every rank holds all of it.
     pub fn table(gpu: &Gpu, nodes: usize, dim: usize) -> Self {
-        Self(AdamState::new(|| Table::zeros(gpu, nodes, dim)))
+        Self(AdamState::new(|| Table::zeros(&gpu.alone(), nodes, dim)))
     }
 
     pub fn value(&self) -> &Table {

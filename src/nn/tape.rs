@@ -48,6 +48,8 @@ pub struct Tape {
     parameters: Vec<Parameter>,
     /// For the next random op.
     draw: Draw,
+    /// The share of the batch that this rank has, if the ranks divide it.
+    share: Option<f32>,
 }
 
 impl Tape {
@@ -63,12 +65,18 @@ impl Tape {
             rules: None,
             parameters: Vec::new(),
             draw: Draw { seed: 0, step: Array::zeros(gpu, 1) },
+            share: None,
         }
     }
 
     /// Makes random ops follow the seed and the clock. Otherwise they choose the same in every run.
     pub fn drawing(self, seed: u32, clock: &Clock) -> Self {
         Self { draw: Draw { seed, step: clock.step.clone() }, ..self }
+    }
+
+    /// Makes this one rank's `part` of a batch of `whole` examples. A step then sums all the ranks' gradients.
+    pub fn dividing(self, part: usize, whole: usize) -> Self {
+        Self { share: Some(part as f32 / whole as f32), ..self }
     }
 
     /// Randomness that no other op of the tape has.
@@ -112,8 +120,13 @@ impl Tape {
 
     /// Both passes, an Adam step on every parameter, and a tick of the clock.
     pub fn into_step(self, rate: Rate, clock: &Clock) -> Program {
-        let (parameters, losses) = (self.parameters.clone(), self.losses.clone());
+        let (parameters, losses, share) =
+            (self.parameters.clone(), self.losses.clone(), self.share);
         let Backward { mut program, sparse, .. } = self.differentiate();
+        if let Some(share) = share {
+            let gradients = parameters.iter().flat_map(|parameter| parameter.gradient().chunks());
+            ops::sum_over_ranks(&mut program, share, gradients.cloned().collect(), losses.clone());
+        }
         for parameter in parameters {
             let touched = sparse.iter().find(|(gradient, _)| gradient.is(parameter.gradient()));
             ops::adam(&mut program, &parameter.0, touched.map(|(_, rows)| rows), rate, clock);

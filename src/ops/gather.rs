@@ -1,11 +1,25 @@
 //! Picking rows from a table, and filling the lists that say which.
 
 use super::each_quad;
+use super::exchange::gather_through_host;
 use crate::gpu::{Array, Kernel, Matrix, Program, Table};
 
 /// `out[i] = table[nodes[i]]`.
 pub fn gather(program: &mut Program, table: &Table, nodes: &Array<u32>, out: &Matrix) {
     assert_eq!(out.shape(), (nodes.len(), table.cols()));
+    match table.is_spread() {
+        true => gather_through_host(program, table, nodes, out),
+        false => gather_on_device(program, table, nodes, out),
+    }
+}
+
+/// Rows that another rank holds are left as they are.
+pub(super) fn gather_on_device(
+    program: &mut Program,
+    table: &Table,
+    nodes: &Array<u32>,
+    out: &Matrix,
+) {
     for (first_row, chunk) in table.pieces(0..table.rows()) {
         program.push(
             each_quad("gather", out)

@@ -70,7 +70,14 @@ impl Pairs {
                 gather(program, table, nodes, &rows);
                 rows
             });
-        for (first_row, chunk) in as_target.pieces(0..as_target.rows()) {
+        // A table that is spread gives the candidates' rows, as one chunk in their order.
+        let gathered = as_target.is_spread().then(|| {
+            let rows = Matrix::zeros(program.gpu(), self.candidates.len(), as_target.cols());
+            gather(program, as_target, &self.candidates, &rows);
+            Table::from(rows)
+        });
+        let table = gathered.as_ref().unwrap_or(as_target);
+        for (first_row, chunk) in table.pieces(0..table.rows()) {
             program.push(
                 (Kernel::tiled("affinity", self.candidates.len() / GROUP, GROUP)
                     .constant("PROBES", PROBES))
@@ -78,7 +85,7 @@ impl Pairs {
                 .number("width", self.width)
                 .number("first_row", first_row)
                 .number("chunk_rows", chunk.rows())
-                .input("candidates", &self.candidates)
+                .optional("candidates", gathered.is_none().then_some(&self.candidates))
                 .input("sources", &sources)
                 .input("source_traits", &source_traits)
                 .input("probes", &probes)

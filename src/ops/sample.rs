@@ -1,10 +1,14 @@
-//! Drawing training edges and negatives on the device.
+//! Drawing training edges and negatives, by a generator on the device.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::Clock;
 use crate::gpu::{Array, Gpu, Kernel, Program};
 use crate::graph::Csr;
+
+/// Short chunks keep the bias of a 32-bit draw within a chunk under a thousandth.
+const LONGEST_CHUNK: usize = 1 << 22;
 
 /// Node numbers: `edges` sources, then their targets, then `negatives` random targets.
 #[derive(Clone)]
@@ -26,37 +30,33 @@ impl Batch {
     }
 }
 
+/// The edges, in chunks that each own a share of 2^32 tickets.
 pub struct EdgeSampler {
-    chunks: Vec<Array<[u32; 2]>>,
-    /// With weights: for each edge of each chunk, the last of the 2^32 tickets that draw it.
-    last_tickets: Vec<Array<u32>>,
+    links: Arc<Csr>,
+    chunk_len: usize,
     /// The tickets that draw an edge of each chunk.
     tickets: Vec<Range<usize>>,
+    /// With weights: for each edge, the last of the tickets that draw it.
+    last_tickets: Vec<u32>,
     targets: Range<usize>,
 }
 
 impl EdgeSampler {
     /// Negatives are uniform over `targets`. They are not checked against the links, so a draw
     /// takes the same time on any graph, a complete one too.
-    pub fn upload(gpu: &Gpu, links: &Csr, targets: Range<usize>) -> Self {
+    pub fn new(gpu: &Gpu, links: Arc<Csr>, targets: Range<usize>) -> Self {
         assert!(links.entries() > 0 && !targets.is_empty());
-        // Short chunks also keep the bias of a 32-bit draw within a chunk under a thousandth.
-        let chunk_len = (gpu.chunk_bytes() / 8).min(1 << 22);
-        let mut pairs = links.pairs();
-        let chunks = (0..links.entries()).step_by(chunk_len).map(|first| {
-            let chunk = Array::zeros(gpu, chunk_len.min(links.entries() - first));
-            if !gpu.is_planner() {
-                chunk.write(&pairs.by_ref().take(chunk_len).collect::<Vec<_>>());
-            }
-            chunk
-        });
-        let chunks: Vec<_> = chunks.collect();
-        let tickets = tickets(&chunks.iter().map(Array::len).collect::<Vec<_>>()).collect();
-        Self { chunks, last_tickets: Vec::new(), tickets, targets }
+        // Streaming leaves this length as it is, so that it changes no batch.
+        let chunk_len = (gpu.unstreamed_chunk_bytes() / 8).min(LONGEST_CHUNK);
+        let lengths = (0..links.entries())
+            .step_by(chunk_len)
+            .map(|first| chunk_len.min(links.entries() - first));
+        let tickets = tickets(&lengths.collect::<Vec<_>>()).collect();
+        Self { links, chunk_len, tickets, last_tickets: Vec::new(), targets }
     }
 
     /// Draws each edge in proportion to its weight. `weights` goes through them in order.
-    pub fn weighted<I: Iterator<Item = f32>>(mut self, gpu: &Gpu, weights: impl Fn() -> I) -> Self {
+    pub fn weighted<I: Iterator<Item = f32>>(mut self, weights: impl Fn() -> I) -> Self {
         let total: f64 = weights().map(f64::from).sum();
         if total == 0.0 {
             return self;
@@ -66,40 +66,88 @@ impl EdgeSampler {
             Some((*sum / total * 2f64.powi(32)) as usize)
         });
         let mut start = 0;
-        for (chunk, tickets) in self.chunks.iter().zip(&mut self.tickets) {
-            let ends: Vec<_> = ends.by_ref().take(chunk.len()).collect();
+        for tickets in &mut self.tickets {
+            let ends: Vec<_> = ends.by_ref().take(self.chunk_len).collect();
             *tickets = start..ends[ends.len() - 1];
             start = tickets.end;
-            self.last_tickets.push(Array::upload(
-                gpu,
-                &ends.iter().map(|end| end.saturating_sub(1) as u32).collect::<Vec<_>>(),
-            ));
+            self.last_tickets.extend(ends.iter().map(|end| end.saturating_sub(1) as u32));
         }
         self
     }
 
     /// Draws with replacement. The batch depends on the seed and the clock's step alone.
-    pub fn sample(&self, program: &mut Program, seed: u32, clock: &Clock, batch: &Batch) {
-        for (index, (chunk, tickets)) in self.chunks.iter().zip(&self.tickets).enumerate() {
+    pub fn sample(self, program: &mut Program, seed: u32, clock: &Clock, batch: &Batch) {
+        let (gpu, mut pairs) = (program.gpu().clone(), self.links.pairs());
+        for (index, tickets) in self.tickets.iter().enumerate() {
+            let (entries, negatives) =
+                (self.entries(index), if index == 0 { batch.negatives } else { 0 });
+            let chunk = Array::zeros(&gpu, entries.len());
+            if !gpu.is_planner() {
+                chunk.write(&pairs.by_ref().take(entries.len()).collect::<Vec<_>>());
+            }
+            let last_tickets =
+                self.last_tickets.get(entries).map(|tickets| Array::upload(&gpu, tickets));
             let (first_ticket, last_ticket) =
                 if tickets.is_empty() { (1, 0) } else { (tickets.start, tickets.end - 1) };
-            let negatives = if index == 0 { batch.negatives } else { 0 };
             program.push(
-                Kernel::each("sample", batch.edges.max(negatives))
-                    .number("seed", seed as usize)
-                    .number("batch", batch.edges)
-                    .number("negatives", negatives)
-                    .number("edges", chunk.len())
+                (self.kernel(seed, clock, batch, negatives).number("edges", chunk.len()))
                     .number("first_ticket", first_ticket)
                     .number("last_ticket", last_ticket)
-                    .number("first_target", self.targets.start)
-                    .number("targets", self.targets.len())
-                    .input("step", &clock.step)
-                    .input("edges", chunk)
-                    .optional("last_tickets", self.last_tickets.get(index))
-                    .output("nodes", &batch.nodes),
+                    .input("edges", &chunk)
+                    .optional("last_tickets", last_tickets.as_ref()),
             );
         }
+    }
+
+    /// Draws the same `whole` batch, with the edges kept on the host. `own` gets some of its edges,
+    /// and some of its negatives.
+    pub fn sample_part(
+        self,
+        program: &mut Program,
+        (seed, clock): (u32, &Clock),
+        whole: &Batch,
+        [edges, negatives]: [Range<usize>; 2],
+        own: &Batch,
+    ) {
+        assert_eq!([edges.len(), negatives.len()], [own.edges, own.negatives]);
+        program.push(self.kernel(seed, clock, whole, whole.negatives));
+        let (whole, own) = (whole.clone(), own.nodes.clone());
+        program.on_host(move || {
+            let words = whole.nodes.read()?;
+            let drawn = edges
+                .clone()
+                .map(|at| self.links.pair(self.entry(words[at], words[whole.edges + at])));
+            let (sources, targets): (Vec<_>, Vec<_>) = drawn.map(<(_, _)>::from).unzip();
+            own.write(&[&sources, &targets, &words[2 * whole.edges..][negatives.clone()]].concat());
+            Ok(())
+        });
+    }
+
+    /// The edge that `shaders/sample.wgsl` would look up for these two random words.
+    fn entry(&self, ticket: u32, word: u32) -> usize {
+        let chunk = self.tickets.partition_point(|tickets| tickets.end <= ticket as usize);
+        let entries = self.entries(chunk.min(self.tickets.len() - 1));
+        entries.start
+            + match self.last_tickets.get(entries.start..entries.end - 1) {
+                Some(last) if !self.last_tickets.is_empty() => {
+                    last.partition_point(|&last| last < ticket)
+                }
+                _ => word as usize % entries.len(),
+            }
+    }
+
+    fn entries(&self, chunk: usize) -> Range<usize> {
+        chunk * self.chunk_len..self.links.entries().min((chunk + 1) * self.chunk_len)
+    }
+
+    fn kernel(&self, seed: u32, clock: &Clock, batch: &Batch, negatives: usize) -> Kernel {
+        (Kernel::each("sample", batch.edges.max(negatives)).number("seed", seed as usize))
+            .number("batch", batch.edges)
+            .number("negatives", negatives)
+            .number("first_target", self.targets.start)
+            .number("targets", self.targets.len())
+            .input("step", &clock.step)
+            .output("nodes", &batch.nodes)
     }
 }
 

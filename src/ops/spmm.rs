@@ -9,22 +9,26 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::exchange::share_chunk;
 use super::{Dropout, quads_per_thread};
-use crate::gpu::{Array, Gpu, Kernel, Matrix, Program, Table};
+use crate::gpu::{Array, Cut, Gpu, Kernel, Matrix, Program, Table};
 use crate::graph::Csr;
 
 /// The longest loop of a thread. It balances power-law graphs.
 const SEGMENT_ENTRIES: usize = 128;
 /// Segments are sorted by length within windows, which keeps the work even across a dispatch.
 const SORT_WINDOW: usize = 4096;
+const STREAMED_TOGETHER: usize = 3;
 
 /// A sparse matrix on the device, laid out for tables of one width.
 pub struct SparseMatrix {
     passes: Vec<Pass>,
+    /// Among several ranks: room for a chunk of the input that another holds.
+    visitor: Option<Matrix>,
     shape: (usize, usize),
     width: usize,
-    /// The rows of a chunk of the input, and of the output.
-    chunk_rows: [usize; 2],
+    /// Those of the input and of the output.
+    cuts: [Cut; 2],
     /// With, for each pass, what stands for each of its entries in the draw.
     dropout: Option<(Dropout, Vec<Array<[u32; 2]>>)>,
 }
@@ -80,7 +84,13 @@ impl SparseMatrix {
         width: usize,
         weight: impl Fn(usize, usize) -> f32 + Sync,
     ) -> Self {
-        Self::cut(gpu, pattern, (cols, width), [Table::rows_per_chunk(gpu, width); 2], weight)
+        Self::cut(
+            gpu,
+            pattern,
+            (cols, width),
+            [cols, pattern.rows()].map(|rows| Cut::of(gpu, rows, width)),
+            weight,
+        )
     }
 
     /// Like [`upload`](Self::upload), for an input and an output that are cut as these are.
@@ -91,7 +101,7 @@ impl SparseMatrix {
         weight: impl Fn(usize, usize) -> f32 + Sync,
     ) -> Self {
         let shape = (tables[0].rows(), tables[0].cols());
-        Self::cut(gpu, pattern, shape, tables.map(|table| table.chunks()[0].rows()), weight)
+        Self::cut(gpu, pattern, shape, tables.map(Table::cut), weight)
     }
 
     /// Drops entries from each product. Two matrices drop alike where `identity` agrees.
@@ -103,7 +113,7 @@ impl SparseMatrix {
         dropout: Dropout,
     ) -> Self {
         let as_weight = |_, at| f32::from_bits(identity(at) as u32 % (1 << 30));
-        let twin = Self::cut(gpu, pattern, (self.shape.1, self.width), self.chunk_rows, as_weight);
+        let twin = Self::cut(gpu, pattern, (self.shape.1, self.width), self.cuts, as_weight);
         let identities = twin.passes.into_iter().map(|pass| pass.entries).collect();
         Self { dropout: Some((dropout, identities)), ..self }
     }
@@ -112,55 +122,89 @@ impl SparseMatrix {
         gpu: &Gpu,
         pattern: &Csr,
         (cols, width): (usize, usize),
-        chunk_rows: [usize; 2],
+        cuts: [Cut; 2],
         weight: impl Fn(usize, usize) -> f32 + Sync,
     ) -> Self {
         let shape = (pattern.rows(), cols);
-        let mut matrix = Self { passes: Vec::new(), shape, width, chunk_rows, dropout: None };
-        let [chunk_cols, chunk_rows] = chunk_rows;
+        let [chunk_cols, chunk_rows] = cuts.map(|cut| cut.chunk_rows);
+        let visitor = cuts[0].is_shared().then(|| Matrix::zeros(gpu, chunk_cols, width));
+        let mut matrix = Self { passes: Vec::new(), visitor, shape, width, cuts, dropout: None };
+        let own = cuts[1].rows_of(gpu.ranks().own, pattern.rows());
         if gpu.is_planner() {
-            let segments = pattern.entries().min(pattern.rows() * cols.div_ceil(chunk_cols));
-            matrix.passes.push(Pass {
-                segments: Array::zeros(gpu, segments.max(pattern.rows()) + 1),
-                entries: Array::zeros(gpu, pattern.entries()),
-                route: Route {
-                    input: Place::Chunk(0),
-                    output: Place::Chunk(0),
-                    start: Start::Base,
-                },
-            });
-            return matrix;
+            let entries = pattern.offsets()[own.end] - pattern.offsets()[own.start];
+            return matrix.planned(gpu, &own, entries);
         }
-        let columns = pattern.columns();
-        for first_row in (0..pattern.rows()).step_by(chunk_rows) {
+        // Output chunks that take their turns together share each trip of an input chunk.
+        let together = match () {
+            () if cuts[0].is_shared() => own.len().max(1),
+            () if gpu.is_streaming() => STREAMED_TOGETHER * chunk_rows,
+            () => chunk_rows,
+        };
+        for group in own.clone().step_by(together) {
             for first_col in (0..cols).step_by(chunk_cols) {
-                let span_of = |row: usize| {
-                    let at = |col: usize| {
-                        pattern.span(row).start
-                            + pattern.row(row).partition_point(|&c| (c as usize) < col)
-                    };
-                    let entries = at(first_col)..at(cols.min(first_col + chunk_cols));
-                    Span { output_row: (row - first_row) as u32, row, entries }
-                };
-                // The first block of a row sets its output, so it lists the empty rows too.
-                let spans: Vec<_> = (first_row..pattern.rows().min(first_row + chunk_rows))
-                    .into_par_iter()
-                    .map(span_of)
-                    .filter(|span| first_col == 0 || !span.entries.is_empty())
-                    .collect();
-                let route = Route {
-                    input: Place::Chunk(first_col / chunk_cols),
-                    output: Place::Chunk(first_row / chunk_rows),
-                    start: if first_col == 0 { Start::Base } else { Start::Output },
-                };
-                let entry =
-                    |row, at: usize| [columns[at] - first_col as u32, weight(row, at).to_bits()];
-                for group in groups(&spans, gpu.chunk_bytes() / 8) {
-                    matrix.add_spans(gpu, group, &entry, &route);
+                for first_row in (group..own.end.min(group + together)).step_by(chunk_rows) {
+                    let rows = first_row..own.end.min(first_row + chunk_rows);
+                    matrix.add_block(
+                        gpu,
+                        pattern,
+                        [rows, first_col..cols.min(first_col + chunk_cols)],
+                        &weight,
+                    );
                 }
             }
         }
         matrix
+    }
+
+    /// About as large, and as widely bound, as the real matrix.
+    fn planned(mut self, gpu: &Gpu, rows: &Range<usize>, entries: usize) -> Self {
+        let segments = entries
+            .min(rows.len() * self.shape.1.div_ceil(self.cuts[0].chunk_rows))
+            .max(rows.len());
+        let passes = (8 * segments.max(entries)).div_ceil(gpu.chunk_bytes());
+        let output = Place::Chunk(rows.start / self.cuts[1].chunk_rows);
+        self.passes.extend((0..passes).map(|_| Pass {
+            segments: Array::zeros(gpu, segments / passes + 2),
+            entries: Array::zeros(gpu, entries / passes),
+            route: Route { input: Place::Chunk(0), output: output.clone(), start: Start::Base },
+        }));
+        self
+    }
+
+    fn add_block(
+        &mut self,
+        gpu: &Gpu,
+        pattern: &Csr,
+        [rows, cols]: [Range<usize>; 2],
+        weight: &(impl Fn(usize, usize) -> f32 + Sync),
+    ) {
+        let span_of = |row: usize| {
+            let at = |col: usize| {
+                pattern.span(row).start + pattern.row(row).partition_point(|&c| (c as usize) < col)
+            };
+            Span {
+                output_row: (row - rows.start) as u32,
+                row,
+                entries: at(cols.start)..at(cols.end),
+            }
+        };
+        // The first block of a row sets its output, so it lists the empty rows too.
+        let spans: Vec<_> = rows
+            .clone()
+            .into_par_iter()
+            .map(span_of)
+            .filter(|span| cols.start == 0 || !span.entries.is_empty())
+            .collect();
+        let route = Route {
+            input: Place::Chunk(cols.start / self.cuts[0].chunk_rows),
+            output: Place::Chunk(rows.start / self.cuts[1].chunk_rows),
+            start: if cols.start == 0 { Start::Base } else { Start::Output },
+        };
+        let entry =
+            |row, at: usize| [pattern.columns()[at] - cols.start as u32, weight(row, at).to_bits()];
+        for group in groups(&spans, gpu.chunk_bytes() / 8) {
+            self.add_spans(gpu, group, &entry, &route);
+        }
     }
 
     fn add_spans(&mut self, gpu: &Gpu, spans: &[Span], entry: EntryOf, route: &Route) {
@@ -232,17 +276,27 @@ pub fn spmm(
     let fits = |table: &Table, rows: usize, chunk_rows: usize| {
         table.rows() == rows && table.chunks()[0].shape() == (rows.min(chunk_rows), matrix.width)
     };
-    assert!(fits(x, matrix.shape.1, matrix.chunk_rows[0]));
+    assert!(fits(x, matrix.shape.1, matrix.cuts[0].chunk_rows));
     let mut written = base.iter().map(|(_, base)| *base).chain([out]);
-    assert!(written.all(|table| fits(table, matrix.shape.0, matrix.chunk_rows[1])));
+    assert!(written.all(|table| fits(table, matrix.shape.0, matrix.cuts[1].chunk_rows)));
     let row_quads = matrix.width.div_ceil(4);
     let thread_quads = quads_per_thread(program.gpu(), row_quads);
     let lanes = row_quads / thread_quads;
+    // Among several ranks, the input's chunks visit in order. Each does, whether a pass needs it or not.
+    let mut inputs = if matrix.visitor.is_some() { Vec::new() } else { x.chunks().to_vec() };
+    let visit = |program: &mut Program, inputs: &mut Vec<Matrix>, last: usize| {
+        while let Some(visitor) = matrix.visitor.as_ref().filter(|_| inputs.len() <= last) {
+            inputs.push(share_chunk(program, x, inputs.len(), visitor));
+        }
+    };
     for (index, Pass { segments, entries, route }) in matrix.passes.iter().enumerate() {
-        let output = route.output.in_table(out);
+        if let Place::Chunk(chunk) = route.input {
+            visit(program, &mut inputs, chunk);
+        }
+        let output = route.output.among(out.chunks());
         let start = match route.start {
             Start::Zero => None,
-            Start::Base => base.map(|(scale, base)| (scale, route.output.in_table(base))),
+            Start::Base => base.map(|(scale, base)| (scale, route.output.among(base.chunks()))),
             Start::Output => Some((1.0, output)),
         };
         let mut kernel = Kernel::each("spmm", (segments.len() - 1) * lanes);
@@ -257,17 +311,18 @@ pub fn spmm(
                 .real("base_scale", start.map_or(0.0, |(scale, _)| scale))
                 .input("segments", segments)
                 .input("entries", entries)
-                .input("x", route.input.in_table(x))
+                .input("x", route.input.among(&inputs))
                 .optional("base", start.map(|(_, base)| base))
                 .output("out", output),
         );
     }
+    visit(program, &mut inputs, x.chunks().len() - 1);
 }
 
 impl Place {
-    fn in_table<'a>(&'a self, table: &'a Table) -> &'a Matrix {
+    fn among<'a>(&'a self, chunks: &'a [Matrix]) -> &'a Matrix {
         match self {
-            Self::Chunk(index) => &table.chunks()[*index],
+            Self::Chunk(index) => &chunks[*index],
             Self::Scratch(matrix) => matrix,
         }
     }

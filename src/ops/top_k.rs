@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::exchange::merge_lists;
 use super::product::Product;
 use super::{Query, RankedLists};
 use crate::gpu::{Array, Gpu, Kernel, Kernels, Matrix, Program, Table};
@@ -31,7 +32,7 @@ impl TopK<'_> {
         let slots = self.query.slots;
         assert!(self.vectors.rows() == slots && lists.lengths.len() == slots && lists.k <= MAX_K);
         // A whole segment can pass, so its length is also the room for candidates.
-        let capacity = (CANDIDATE_BYTES / (8 * slots))
+        let capacity = (gpu.workspace_bytes(CANDIDATE_BYTES) / (8 * slots))
             .min(longest_merge(&gpu))
             .min(self.candidates.len())
             .max(1);
@@ -44,11 +45,13 @@ impl TopK<'_> {
         };
         program.push(merge("start"));
         let shortest = if gpu.kernels() == Kernels::Lavapipe { 256 } else { 512 };
-        let mut first = self.candidates.start;
-        while first < self.candidates.end {
+        let held = self.targets.own_rows();
+        let own = self.candidates.start.max(held.start)..self.candidates.end.min(held.end);
+        let mut first = own.start;
+        while first < own.end {
             // Doubling what has been seen lets about k candidates pass in each segment.
-            let len = (first - self.candidates.start).max(shortest).min(capacity);
-            let end = self.candidates.end.min(first + len);
+            let len = (first - own.start).max(shortest).min(capacity);
+            let end = own.end.min(first + len);
             for (first_target, piece) in self.targets.pieces(first..end) {
                 program.push(
                     (Product::new(self.vectors, false, &piece, true).kernel(
@@ -66,7 +69,10 @@ impl TopK<'_> {
             program.push(merge("merge"));
             first = end;
         }
-        program.push(merge("sort"));
+        match self.targets.cut().is_shared() {
+            true => merge_lists(program, self.query, self.seed, lists),
+            false => program.push(merge("sort")),
+        }
     }
 }
 

@@ -27,7 +27,7 @@ pub fn walk(program: &mut Program, graph: &Neighbourhoods, pairs: &Pairs, choose
         Kernels::Tiled => (256, 128),
     };
     let (query, slots) = (&pairs.query, pairs.query.slots);
-    let at_once = at_once.min(slots);
+    let at_once = at_once.min(slots).min(gpu.workspace_bytes(usize::MAX).div_ceil(16 * capacity));
     let visits = Array::<[u32; 2]>::zeros(&gpu, at_once * 2 * capacity);
     let notes = Array::<u32>::zeros(&gpu, at_once * note_words);
     for first_slot in (0..slots).step_by(at_once) {

@@ -1,6 +1,6 @@
 //! ZCA whitening: zero mean and identity covariance, turning the axes as little as possible.
 
-use super::{Matmul, clear, column_sums, each_quad, subtract_row};
+use super::{Matmul, clear, column_sums, each_quad, subtract_row, sum_over_ranks};
 use crate::gpu::{Matrix, Program, Table};
 
 /// Each turn multiplies a small eigenvalue by 9/4. The ridge keeps them above 1e-4 / dim of the
@@ -14,14 +14,17 @@ pub fn whiten(program: &mut Program, x: &Table, out: &Table) {
     let covariance = Matrix::zeros(program.gpu(), dim, dim);
     clear(program, &mean);
     clear(program, &covariance);
-    for chunk in x.chunks() {
+    let own: Vec<_> = x.pieces(x.own_rows()).map(|(_, chunk)| chunk).collect();
+    for chunk in &own {
         column_sums(program, chunk, share, &mean);
     }
+    sum_over_ranks(program, 1.0, vec![mean.clone()], Vec::new());
     // Centring first avoids cancellation when the rows crowd round their mean.
-    for chunk in x.chunks() {
+    for chunk in &own {
         subtract_row(program, chunk, &mean);
         Matmul::at_b(chunk, chunk).scale(share).plus(1.0, &covariance).record(program, &covariance);
     }
+    sum_over_ranks(program, 1.0, vec![covariance.clone()], Vec::new());
     let transform = inverse_square_root(program, &covariance);
     for (chunk, out) in x.chunks().iter().zip(out.chunks()) {
         Matmul::a_b(chunk, &transform).record(program, out);

@@ -26,7 +26,10 @@ impl<'a> Candidates<'a> {
         let graph = Neighbourhoods::upload(gpu, request.known)?;
         let k = request.k.max(EMBEDDING_CANDIDATES).min(request.known.targets().len());
         let feature_bytes = if gpu.kernels() == Kernels::Lavapipe { 24 << 20 } else { 96 << 20 };
-        let most_sources = feature_bytes / (4 * PAIR_FEATURES * (k + WALK_CANDIDATES));
+        // From a table that is spread, each candidate's vector comes along too.
+        let vector = if embeddings.target().is_spread() { embeddings.target().cols() } else { 0 };
+        let source_bytes = 4 * PAIR_FEATURES.max(vector) * (k + WALK_CANDIDATES);
+        let most_sources = (gpu.workspace_bytes(feature_bytes) / source_bytes).max(1);
         let request = Request { k, ..request }.in_batches_of(most_sources);
         let first_stage = EmbeddingRanker::new(gpu, embeddings, request)?;
         let pairs = Pairs::new(gpu, first_stage.query.clone(), k + WALK_CANDIDATES);

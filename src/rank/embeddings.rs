@@ -3,6 +3,7 @@
 use crate::Result;
 use crate::gpu::{Gpu, Table};
 use crate::graph::Pair;
+use crate::host::Values;
 
 /// One thing for nodes as sources and as targets, or one for each role.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,7 +48,7 @@ impl<T> Roles<T> {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Embeddings {
     pub dim: usize,
-    pub vectors: Roles<Vec<f32>>,
+    pub vectors: Roles<Values>,
 }
 
 pub type DeviceEmbeddings = Roles<Table>;
@@ -65,13 +66,12 @@ impl Embeddings {
 }
 
 impl DeviceEmbeddings {
-    pub fn zeros(gpu: &Gpu, nodes: usize, dim: usize, two_roles: bool) -> Self {
-        let zeros = || Table::zeros(gpu, nodes, dim);
-        Self::new(zeros(), two_roles.then(zeros))
-    }
-
-    pub fn download(&self) -> Result<Embeddings> {
-        let target = self.target.as_ref().map(Table::read).transpose()?;
-        Ok(Embeddings { dim: self.source.cols(), vectors: Roles::new(self.source.read()?, target) })
+    /// `None` if a value is not finite. Only the first rank gets the vectors.
+    pub fn download(&self) -> Result<Option<Embeddings>> {
+        let (source, is_finite) = self.source.download()?;
+        let (target, are_finite) = self.target.as_ref().map(Table::download).transpose()?.unzip();
+        let embeddings =
+            Embeddings { dim: self.source.cols(), vectors: Roles::new(source, target) };
+        Ok((is_finite && are_finite != Some(false)).then_some(embeddings))
     }
 }

@@ -55,7 +55,9 @@ impl Evaluator {
     /// The metrics of each set.
     pub fn measure(&self) -> Result<Vec<Metrics>> {
         self.program.run()?;
-        let totals = self.totals.read()?;
+        let mut totals = self.totals.read()?;
+        // Unlike devices may round differently, and the ranks have to stop at the same epoch.
+        self.program.gpu().ranks().broadcast(0, &mut totals);
         let sets =
             totals.chunks(self.totals.cols()).zip(&self.source_counts).map(|(sums, &sources)| {
                 let mean = |sum: f32| f64::from(sum) / sources.max(1) as f64;

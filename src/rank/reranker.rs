@@ -77,7 +77,9 @@ impl Reranker {
         let by_source = order.chunk_by(|&a, &b| wanted[a][0] == wanted[b][0]);
         let rows: Vec<_> = by_source.flat_map(|same| same.chunks(GROUP)).collect();
 
-        let slots = rows.len().div_ceil(rows.len().div_ceil(SCORED_ROWS).max(1)).max(1);
+        let row_bytes = 4 * GROUP * PAIR_FEATURES.max(embeddings.target().cols());
+        let most = SCORED_ROWS.min(gpu.workspace_bytes(usize::MAX).div_ceil(row_bytes));
+        let slots = rows.len().div_ceil(rows.len().div_ceil(most).max(1)).max(1);
         let pairs = Pairs::new(gpu, Query::with_capacity(gpu, slots, 0), GROUP);
         let mut program = Program::new(gpu);
         ops::walk(&mut program, &Neighbourhoods::upload(gpu, known)?, &pairs, false);
@@ -86,7 +88,7 @@ impl Reranker {
         let scored = pairs.score(&mut program, &self.upload(gpu));
 
         let mut scores = vec![0.0; wanted.len()];
-        for batch in rows.chunks(slots) {
+        for batch in rows.chunks(slots).filter(|_| !gpu.is_planner()) {
             let sources: Vec<_> = batch.iter().map(|row| (wanted[row[0]][0], &[][..])).collect();
             let candidates = batch.iter().zip(&sources).flat_map(|(row, &(source, _))| {
                 (0..GROUP)

@@ -14,7 +14,8 @@ const LINKS: usize = 128;
 /// their vectors lie to its own, and its vector's squared length.
 pub fn node_traits(graph: &Graph, embeddings: &Embeddings) -> Vec<f32> {
     let (links, dim) = (graph.both_ways(), embeddings.dim);
-    let vector = |node: usize| &embeddings.vectors.target()[node * dim..][..dim];
+    let targets = &embeddings.vectors.target()[..];
+    let vector = |node: usize| &targets[node * dim..][..dim];
     let marks = PerThread::new(|| vec![false; graph.nodes()]);
     let traits = |node: usize, is_neighbour: &mut Vec<bool>| -> [f32; NODE_TRAITS] {
         let own = links.row(node);
@@ -59,7 +60,7 @@ mod tests {
     fn a_triangle_with_a_tail() {
         let graph = Graph::undirected(Csr::from_pairs(5, &[[0, 1], [0, 2], [1, 2], [0, 3]]));
         let embeddings =
-            Embeddings { dim: 1, vectors: Roles::new(vec![2.0, 1.0, 2.0, 5.0, 3.0], None) };
+            Embeddings { dim: 1, vectors: Roles::new(vec![2.0, 1.0, 2.0, 5.0, 3.0].into(), None) };
         let traits = node_traits(&graph, &embeddings);
         let of_the_centre =
             [(50.0f32 * 2.2 / 8.0).ln_1p(), (5.0f32 / 3.0).ln_1p(), -5.0 / 3.0, 4.0];

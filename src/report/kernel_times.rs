@@ -42,6 +42,8 @@ pub fn of(gpu: &Gpu, run: &Run) -> Result<KernelTimes> {
     if recipe.precision.check(&timed).is_err() {
         return none("This adapter lacks the precision that the run was trained in.");
     }
+    let (timed, _) =
+        timed.fitted(|planner| Trainer::new(planner, &run.graph, None, &recipe).map(drop))?;
     let mut trainer = Trainer::new(&timed, &run.graph, None, &recipe)?;
     trainer.start(None)?;
     while !trainer.is_done() {

@@ -1,7 +1,7 @@
 //! All the state of a training in one file: a zip archive, whose checksums guard each part.
 
 use std::fs::File;
-use std::io::{BufReader, BufWriter, Read, Write};
+use std::io::{BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -9,15 +9,13 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::Record;
-use super::folder::check_version;
+use super::format::{FORMAT_VERSION, check_version};
 use crate::error::AtPath;
-use crate::gpu::{Matrix, Table};
+
 use crate::train::{Position, Trainer};
 use crate::{Error, Result};
 
 const STATE: &str = "state.json";
-/// Tables cross in pieces of about this many values, so that saving needs little memory.
-const PIECE_VALUES: usize = 1 << 22;
 
 /// What a training has settled before the epochs that are under way.
 #[derive(Clone, Serialize, Deserialize)]
@@ -42,14 +40,6 @@ pub struct Checkpoint {
     state: State,
 }
 
-fn pieces(table: &Table) -> impl Iterator<Item = Matrix> {
-    let rows = (PIECE_VALUES / table.cols()).max(1);
-    (0..table.rows())
-        .step_by(rows)
-        .flat_map(move |first| table.pieces(first..first + rows))
-        .map(|(_, piece)| piece)
-}
-
 fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
     Error::file(
         path,
@@ -59,12 +49,12 @@ fn damaged(path: &Path, cause: impl std::fmt::Display) -> Error {
 
 impl Checkpoint {
     /// Fails, rather than save a state that is not finite. `name` stands for the file in errors.
-    pub fn write(path: &Path, name: &Path, settled: &Settled, trainer: &Trainer) -> Result<()> {
+    pub fn write(out: impl Write, name: &Path, settled: &Settled, trainer: &Trainer) -> Result<()> {
         let (clock, position) = (trainer.clock(), trainer.position().clone());
         let diverged = Error::Diverged { epoch: position.history.len() + 1 };
         let (step, loss_total) = (clock.step.read()?[0], clock.loss_total.read()?[0]);
         let state = State {
-            format_version: super::folder::FORMAT_VERSION,
+            format_version: FORMAT_VERSION,
             settled: settled.clone(),
             position,
             step,
@@ -75,15 +65,15 @@ impl Checkpoint {
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Stored)
             .large_file(true);
-        let mut archive = ZipWriter::new_stream(BufWriter::new(File::create(path).at(name)?));
+        let mut archive = ZipWriter::new_stream(out);
         archive.start_file(STATE, options).map_err(failed)?;
         archive
             .write_all(&serde_json::to_vec(&state).expect("the state is plain values"))
             .at(name)?;
         for (index, table) in trainer.tables().into_iter().enumerate() {
             archive.start_file(format!("table{index}"), options).map_err(failed)?;
-            for piece in pieces(table) {
-                let values = piece.read()?;
+            for (first, piece) in table.small_pieces() {
+                let values = table.read_piece(first, &piece)?;
                 if !values.iter().fold(loss_total.is_finite(), |all, value| all & value.is_finite())
                 {
                     return Err(diverged);
@@ -91,8 +81,7 @@ impl Checkpoint {
                 archive.write_all(bytemuck::cast_slice(&values)).at(name)?;
             }
         }
-        let file = archive.finish().map_err(failed)?.into_inner().into_inner();
-        file.map_err(|cause| cause.into_error()).and_then(|file| file.sync_all()).at(name)
+        archive.finish().map_err(failed)?.into_inner().flush().at(name)
     }
 
     pub fn open(path: PathBuf) -> Result<Self> {
@@ -120,7 +109,7 @@ impl Checkpoint {
                 .archive
                 .by_name(&format!("table{index}"))
                 .map_err(|cause| damaged(path, cause))?;
-            for piece in pieces(table) {
+            for (_, piece) in table.small_pieces() {
                 let mut values = vec![0f32; piece.rows() * piece.cols()];
                 saved
                     .read_exact(bytemuck::cast_slice_mut(&mut values))

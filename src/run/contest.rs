@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::training::pretrain;
+use super::training::{fitted, pretrain};
 use super::{Dataset, Trial};
 use crate::Result;
 use crate::gpu::{Gpu, GpuOptions};
@@ -60,7 +60,7 @@ impl<'a> Contest<'a> {
             return Ok((known.table.clone(), known.seconds));
         }
         let (gpu, started) = (Gpu::open(self.options)?, Instant::now());
-        let table = pretrain(&gpu, self.data, &recipe, || false)?;
+        let table = pretrain(&fitted(&gpu, self.data, &recipe)?, self.data, &recipe, || false)?;
         let seconds = started.elapsed().as_secs_f64();
         self.pretrained.push(Pretrained { key, table: table.clone(), seconds });
         Ok((table, seconds))

@@ -7,6 +7,7 @@ mod contest;
 mod dataset;
 mod export;
 mod folder;
+mod format;
 mod inputs;
 mod keeper;
 mod placement;

@@ -131,8 +131,11 @@ impl Placer<'_> {
 
     fn write(&mut self, node: usize, kept: f32, added: &DVector<f32>) {
         let dim = self.embeddings.dim;
-        let own =
-            self.embeddings.vectors.iter_mut().flat_map(|values| &mut values[node * dim..][..dim]);
+        let own = self
+            .embeddings
+            .vectors
+            .iter_mut()
+            .flat_map(|values| &mut values.to_mut()[node * dim..][..dim]);
         own.zip(added).for_each(|(value, added)| *value = kept * *value + added);
         self.placed[node] = true;
     }

@@ -132,13 +132,24 @@ impl<'a> Ranking<'a> {
         Ok(unknown)
     }
 
-    fn on_device<R>(&self, gpu: &Gpu, work: impl FnOnce(DeviceScorer) -> R) -> R {
-        match &self.run.scorer {
-            Scorer::Embeddings(vectors) => {
-                work(DeviceScorer::Embeddings(&vectors.upload(gpu), self.reranker))
-            }
-            Scorer::Heuristic(heuristic) => work(DeviceScorer::Heuristic(*heuristic)),
-        }
+    /// Uploads what it ranks by, to a handle on which lists of `k` for `sources` fit.
+    fn on_device<R>(
+        &self,
+        gpu: &Gpu,
+        (sources, k): (&[u32], usize),
+        work: impl FnOnce(&Gpu, DeviceScorer) -> Result<R>,
+    ) -> Result<R> {
+        let vectors = match &self.run.scorer {
+            Scorer::Embeddings(vectors) => vectors,
+            Scorer::Heuristic(heuristic) => return work(gpu, DeviceScorer::Heuristic(*heuristic)),
+        };
+        let (gpu, _) = gpu.fitted(|planner| {
+            let request = Request::new(planner, &self.run.graph, sources, k, 0)?;
+            DeviceScorer::Embeddings(&vectors.upload(planner), self.reranker)
+                .ranker(planner, request)
+                .map(drop)
+        })?;
+        work(&gpu, DeviceScorer::Embeddings(&vectors.upload(&gpu), self.reranker))
     }
 
     fn check_sources(&self, mut sources: impl Iterator<Item = u32>) -> Result<()> {
@@ -161,11 +172,10 @@ impl<'a> Ranking<'a> {
     ) -> Result<(), E> {
         self.check_sources(sources.iter().copied())?;
         let Run { ids, graph, record, .. } = self.run;
-        let request = Request {
-            allowed: self.allowed.as_ref(),
-            ..Request::new(gpu, graph, sources, k, record.seed)?
-        };
-        let ranker = self.on_device(gpu, |scorer| scorer.ranker(gpu, request))?;
+        let ranker = self.on_device(gpu, (sources, k), |gpu, scorer| {
+            let request = Request::new(gpu, graph, sources, k, record.seed)?;
+            scorer.ranker(gpu, Request { allowed: self.allowed.as_ref(), ..request })
+        })?;
         // Made here, since a thread that waits for it inside a parallel loop could wait for itself.
         graph.both_ways();
         let finders = PerThread::new(|| SharedNeighbours::new(graph));
@@ -202,7 +212,8 @@ impl<'a> Ranking<'a> {
     /// Recall and NDCG at each length, of lists that may hold any target.
     pub fn evaluate(&self, gpu: &Gpu, held_out: &HeldOut, cuts: &[usize]) -> Result<Evaluation> {
         let Run { graph, record, .. } = self.run;
-        self.on_device(gpu, |scorer| {
+        let longest = cuts.iter().copied().max().unwrap_or(1);
+        self.on_device(gpu, (held_out.sources(), longest), |gpu, scorer| {
             Evaluation::measure(gpu, scorer, graph, held_out, cuts, record.seed)
         })
     }
@@ -235,7 +246,10 @@ impl<'a> Ranking<'a> {
                 pairs.par_iter().map(|&pair| vectors.score(pair)).collect()
             }
             (Scorer::Embeddings(vectors), Some(reranker)) => {
-                reranker.scores(gpu, &vectors.upload(gpu), graph, pairs)?
+                let (gpu, _) = gpu.fitted(|planner| {
+                    reranker.scores(planner, &vectors.upload(planner), graph, pairs).map(drop)
+                })?;
+                reranker.scores(&gpu, &vectors.upload(&gpu), graph, pairs)?
             }
         })
     }

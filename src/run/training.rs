@@ -9,9 +9,9 @@ use super::keeper::Keeper;
 use super::{Dataset, Record, Run};
 use crate::gpu::Gpu;
 use crate::graph::{self, Graph, HeldOut};
-use crate::models::{Given, Recipe};
+use crate::models::{Given, ModelKind, Recipe};
 use crate::rank::{DEFAULT_CUTS, DeviceScorer, Evaluation, Metrics, Reranker, Scorer};
-use crate::train::{Epoch, Trained, Trainer, fit_reranker};
+use crate::train::{Epoch, Trained, Trainer, fit_reranker, shared_traits};
 use crate::{Error, Result};
 
 /// The device memory that training takes, in bytes, on `gpu` or else on a typical one.
@@ -19,23 +19,36 @@ use crate::{Error, Result};
 pub fn memory_needed(gpu: Option<&Gpu>, data: &Dataset, recipe: &Recipe) -> Result<u64> {
     recipe.validate()?;
     let planner = Gpu::planner(gpu);
+    plan(&planner, data, recipe).map(|()| planner.peak_bytes())
+}
+
+/// The handle that the training fits on.
+pub(super) fn fitted(gpu: &Gpu, data: &Dataset, recipe: &Recipe) -> Result<Gpu> {
+    let (fitted, need) = gpu.fitted(|planner| plan(planner, data, recipe))?;
+    if need > 0 && !fitted.is_streaming() {
+        gpu.notice(&format!("training needs about {} of device memory", bytesize::ByteSize(need)));
+    }
+    Ok(fitted)
+}
+
+fn plan(planner: &Gpu, data: &Dataset, recipe: &Recipe) -> Result<()> {
     if recipe.heuristic().is_none() {
         let hidden = hide_links(&data.train, recipe);
         let seen = hidden.as_ref().map_or(&data.train, |(seen, _)| seen);
         if let Some(node2vec) = recipe.pretraining().filter(|_| data.init.is_none()) {
-            Trainer::new(&planner, seen, data.valid.as_ref(), &node2vec)?;
+            Trainer::new(planner, seen, data.valid.as_ref(), &node2vec)?;
         }
-        let trained = Trainer::new(&planner, seen, data.valid.as_ref(), recipe)?.finish()?;
+        let trained = Trainer::new(planner, seen, data.valid.as_ref(), recipe)?.finish()?;
         if let Some((seen, links)) = &hidden {
-            fit_reranker(&planner, &trained, seen, links, recipe.seed)?;
+            fit_reranker(planner, &trained, seen, links, recipe.seed)?;
         }
         if let Some(held_out) = data.test.as_ref().or(data.valid.as_ref()) {
             let stand_in = recipe.rerank.then(|| Reranker::zeros(seen.nodes()));
             DeviceScorer::Embeddings(&trained.embeddings, stand_in.as_ref())
-                .evaluator(&planner, seen, held_out, 0)?;
+                .evaluator(planner, seen, held_out, 0)?;
         }
     }
-    Ok(planner.peak_bytes())
+    Ok(())
 }
 
 /// Trains in memory, and measures the result on the test edges. [`RunFolder::train`] also keeps
@@ -57,6 +70,18 @@ pub(super) fn new_record(gpu: &Gpu, data: &Dataset, recipe: &Recipe) -> Result<R
     if data.train.edges() == 0 {
         return Err(Error::Data("the graph has no edges to train on".into()));
     }
+    let (inputs, ranks) = (Inputs::of(data), gpu.ranks());
+    if ranks.are_several() {
+        if recipe.model != ModelKind::Xgcn || recipe.batch < ranks.count {
+            return Err(Error::Usage(
+                "several ranks train only xgcn, with a batch of at least their number".into(),
+            ));
+        }
+        let own = serde_json::json!([inputs, recipe]).to_string();
+        if ranks.gather(own.as_bytes()).iter().any(|other| other != own.as_bytes()) {
+            return Err(Error::Data("the ranks were given different data or settings".into()));
+        }
+    }
     if let Some(init) = &data.init {
         if recipe.heuristic().is_some() {
             return Err(Error::Usage("this model learns nothing, so it takes no --init".into()));
@@ -72,7 +97,7 @@ pub(super) fn new_record(gpu: &Gpu, data: &Dataset, recipe: &Recipe) -> Result<R
         device: format!("{} ({})", gpu.info().name, gpu.info().driver),
         seed: recipe.seed,
         settings: recipe.settings(),
-        inputs: Some(Inputs::of(data)),
+        inputs: Some(inputs),
         interrupted: false,
         best_epoch: 0,
         valid: None,
@@ -93,6 +118,7 @@ pub(super) fn train_from(
     keeper: Option<Keeper>,
     on_epoch: impl FnMut(&Epoch),
 ) -> Result<Run> {
+    let gpu = &fitted(gpu, &data, recipe)?;
     let init = match &data.init {
         None => pretrain(gpu, &data, recipe, || keeper.as_ref().is_some_and(Keeper::is_stopped))?,
         given => given.clone(),
@@ -139,8 +165,12 @@ pub(super) fn train_from(
 
     let embeddings = trained.download()?;
     let weights = job.settled.reranker_weights.take();
-    let reranker_for =
-        |graph: &Graph| weights.clone().map(|weights| Reranker::new(weights, graph, &embeddings));
+    let reranker_for = |graph: &Graph| {
+        weights.clone().map(|weights| Reranker {
+            weights,
+            traits: shared_traits(gpu, graph, Some(&embeddings)),
+        })
+    };
     let mut reranker = reranker_for(&known);
     if !job.settled.record.interrupted {
         let scorer = DeviceScorer::Embeddings(&trained.embeddings, reranker.as_ref());
@@ -148,6 +178,7 @@ pub(super) fn train_from(
         job.compare(scorer, &known, job.test)?;
     }
     job.settled.record.profile = gpu.profile();
+    drop(trained);
     let graph = known.with(&borrowed_test);
     if !borrowed_test.is_empty() {
         reranker = reranker_for(&graph);
@@ -222,7 +253,10 @@ impl Job<'_> {
             .map(|(seen, links)| fit_reranker(gpu, &trained, &seen, &links, recipe.seed))
             .transpose()?;
         let reranker = match &weights {
-            Some(weights) => Some(Reranker::new(weights.clone(), train, &trained.download()?)),
+            Some(weights) => Some(Reranker {
+                weights: weights.clone(),
+                traits: shared_traits(gpu, train, Some(&trained.download()?)),
+            }),
             None => None,
         };
         self.settled.reranker_weights = weights;

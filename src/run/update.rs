@@ -31,7 +31,7 @@ impl Run {
                     for (&node, row) in old_nodes.iter().zip(values.chunks(*dim)) {
                         spread[node as usize * dim..][..*dim].copy_from_slice(row);
                     }
-                    spread
+                    spread.into()
                 });
                 let (mut embeddings, mut is_old) =
                     (Embeddings { dim: *dim, vectors }, vec![false; ids.len()]);

@@ -41,7 +41,7 @@ impl Examples {
         let Candidates { first_stage, pairs, program } =
             Candidates::new(gpu, embeddings, traits, Request::new(gpu, known, &sources, 1, seed)?)?;
         let mut examples = Self {
-            rows: Table::zeros(gpu, hidden.len() * GROUP_ROWS, PAIR_FEATURES),
+            rows: Table::zeros(&gpu.alone(), hidden.len() * GROUP_ROWS, PAIR_FEATURES),
             links: 0,
             scales: Vec::new(),
             shifts: Vec::new(),
@@ -67,7 +67,9 @@ impl Examples {
                     picked.extend([link].iter().chain(others.iter().cycle()).take(GROUP_ROWS));
                 }
             }
-            for block in picked.chunks(BLOCK_LINKS * GROUP_ROWS) {
+            let most_links =
+                gpu.workspace_bytes(usize::MAX).div_ceil(4 * GROUP_ROWS * PAIR_FEATURES);
+            for block in picked.chunks(BLOCK_LINKS.min(most_links) * GROUP_ROWS) {
                 examples.append(gpu, &pairs.features, block)?;
             }
         }

@@ -10,7 +10,7 @@ use crate::ops::{self, Batch, Clock, EdgeSampler, Rate};
 /// The size of the widest layer when a whole table goes through the network in blocks.
 const BLOCK_BYTES: usize = 16 << 20;
 
-/// One optimiser step: sample, forward, loss, backward, Adam. It needs nothing from the host.
+/// One optimiser step: sample, forward, loss, backward, Adam.
 pub struct Step {
     pub program: Program,
     pub batch: Batch,
@@ -20,19 +20,34 @@ pub struct Step {
 
 impl Step {
     pub fn new(gpu: &Gpu, graph: &Graph, recipe: &Recipe, model: &dyn Model) -> Self {
-        let (clock, edges) = (Clock::new(gpu), recipe.batch);
-        let batch = Batch::new(gpu, edges, recipe.batch_negatives());
-        let mut tape = Tape::training(gpu).drawing(recipe.seed, &clock);
+        let (clock, ranks) = (Clock::new(gpu), gpu.ranks());
+        // The ranks divide one batch, so their number changes only the rounding.
+        let edges = ranks.share(recipe.batch);
+        let negatives = if recipe.shares_negatives() { 0..recipe.negatives } else { edges.clone() };
+        let batch = Batch::new(gpu, edges.len(), negatives.len());
+        let mut tape =
+            Tape::training(gpu).drawing(recipe.seed, &clock).dividing(edges.len(), recipe.batch);
         model.loss(&mut tape, &batch, recipe);
         let parameters = tape.parameters().to_vec();
         let program = Program::of(gpu, |program| {
             if model.own_examples().is_none() {
-                let mut sampler = EdgeSampler::upload(gpu, graph.outward(), graph.targets());
+                let mut sampler = EdgeSampler::new(gpu, graph.shared_outward(), graph.targets());
                 if graph.has_weights() {
-                    sampler = sampler
-                        .weighted(gpu, || graph.outward().pairs().map(|link| graph.weight(link)));
+                    sampler =
+                        sampler.weighted(|| graph.outward().pairs().map(|link| graph.weight(link)));
                 }
-                sampler.sample(program, recipe.seed, &clock, &batch);
+                if gpu.is_streaming() || ranks.are_several() {
+                    let whole = Batch::new(gpu, recipe.batch, recipe.batch_negatives());
+                    sampler.sample_part(
+                        program,
+                        (recipe.seed, &clock),
+                        &whole,
+                        [edges, negatives],
+                        &batch,
+                    );
+                } else {
+                    sampler.sample(program, recipe.seed, &clock, &batch);
+                }
             }
             program.append(&tape.into_step(Rate::constant(recipe.learning_rate as f32), &clock));
         });
@@ -56,9 +71,13 @@ pub struct Embed {
 
 impl Embed {
     pub fn new(gpu: &Gpu, recipe: &Recipe, model: &dyn Model, outputs: &Outputs) -> Self {
-        let nodes = outputs.latest.source().rows();
-        let block_rows =
-            nodes.div_ceil(nodes.div_ceil(BLOCK_BYTES.div_ceil(4 * recipe.widest_layer())));
+        let table = outputs.latest.source();
+        // Every rank takes as many turns as the first, which holds the most rows.
+        let (nodes, own, most) =
+            (table.rows(), table.own_rows(), table.cut().rows_of(0, table.rows()).len());
+        let turns =
+            most.div_ceil(gpu.workspace_bytes(BLOCK_BYTES).div_ceil(4 * recipe.widest_layer()));
+        let block_rows = most.div_ceil(turns);
         let block = Array::zeros(gpu, block_rows);
         let mut tape = Tape::inference(gpu);
         let vectors = model.encode(&mut tape, &block);
@@ -66,7 +85,7 @@ impl Embed {
         let share = 1.0 / vectors.iter().count() as f32;
         let [first, later] = [0.0, recipe.averaging as f32].map(|kept| {
             let mut program = whole_graph.clone();
-            for first in (0..nodes).step_by(block_rows) {
+            for first in (own.start..own.start + most).step_by(block_rows) {
                 ops::sequence(&mut program, first, nodes - 1, &block);
                 program.append(&forward);
                 let mut write = |terms: &[(f32, &Var)], kept: f32, table: &Table| {

@@ -53,10 +53,8 @@ pub struct Trained {
 
 impl Trained {
     pub fn download(&self) -> Result<Embeddings> {
-        let embeddings = self.embeddings.download()?;
         // The last step of an epoch can diverge after its loss was taken.
-        let is_finite = embeddings.vectors.iter().flatten().all(|value| value.is_finite());
-        is_finite.then_some(embeddings).ok_or(Error::Diverged { epoch: self.position.best_epoch })
+        self.embeddings.download()?.ok_or(Error::Diverged { epoch: self.position.best_epoch })
     }
 }
 
@@ -164,6 +162,10 @@ impl Trainer {
         &self.position
     }
 
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
     pub fn clock(&self) -> &Clock {
         &self.step.clock
     }
@@ -209,7 +211,7 @@ impl Trainer {
             (self.stretch_steps.min(self.steps_per_epoch - self.position.steps), Instant::now());
         self.step.program.repeat(steps)?;
         self.gpu.finish()?;
-        if steps == self.stretch_steps && began.elapsed() < STRETCH {
+        if steps == self.stretch_steps && self.gpu.ranks().agree(began.elapsed() < STRETCH) {
             self.stretch_steps *= 2;
         }
         self.position.steps = (self.position.steps + steps) % self.steps_per_epoch;

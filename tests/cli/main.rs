@@ -8,6 +8,7 @@ mod files;
 mod recommending;
 mod resuming;
 mod second_stage;
+mod streaming;
 mod updating;
 mod usage;
 

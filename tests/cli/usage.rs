@@ -61,7 +61,7 @@ fn wrong_usage_exits_2_and_bad_input_exits_1() {
     here.fails(2, "generate --nodes 10 --edges 1000 --out g.txt", "from 10 to 22");
     here.fails(1, "train bad.txt --out run", "bad.txt, line 2");
     here.fails(2, "train - --valid - --out run", "standard input");
-    here.fails(1, "train edges.txt --out run --gpu-memory 1MiB", "MiB of device memory; raise");
+    here.fails(1, "train edges.txt --out run --gpu-memory 1MiB", "may be used; raise --gpu-memory");
     here.fails(1, "train missing.txt --out run", "missing.txt");
     here.fails(1, "train edges.txt --out run --device nonesuch", "xgcn-gpu devices");
     here.fails(1, "split edges.txt --valid 5 --out split", "last edge");

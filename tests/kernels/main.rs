@@ -72,6 +72,7 @@ table! {
     bags::weight_decay checks ["adam"],
     tables::spmm checks ["spmm"],
     tables::spmm_of_a_row_of_200_000_entries checks ["spmm"],
+    tables::tables_of_f16 checks ["combine"],
     tables::gather checks ["gather", "sequence"],
     tables::grid_past_65_535_workgroups checks ["sequence"],
     tables::noise checks ["noise"],

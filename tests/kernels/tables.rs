@@ -162,12 +162,12 @@ pub fn sampling(gpu: &Gpu) {
     // A complete graph, on which rejecting linked negatives would never end.
     let pairs: Vec<_> =
         (0..25).flat_map(|a| (0..25).map(move |b| [a, b])).filter(|[a, b]| a != b).collect();
-    let sampler = EdgeSampler::upload(gpu, &Csr::from_pairs(25, &pairs), 100..300);
+    let sampler = || EdgeSampler::new(gpu, Csr::from_pairs(25, &pairs).into(), 100..300);
     let (clock, batch) = (Clock::new(gpu), Batch::new(gpu, 3001, 4003));
     let draw = |seed: u32, step: u32| {
         clock.step.write(&[step]);
         batch.nodes.write(&[u32::MAX; 10_005]);
-        Program::of(gpu, |program| sampler.sample(program, seed, &clock, &batch)).run().unwrap();
+        Program::of(gpu, |program| sampler().sample(program, seed, &clock, &batch)).run().unwrap();
         batch.nodes.read().unwrap()
     };
     let (mut edges, mut negatives) = (vec![0; pairs.len()], vec![0; 200]);
@@ -179,19 +179,60 @@ pub fn sampling(gpu: &Gpu) {
     assert_uniform(&edges);
     assert_uniform(&negatives);
     assert!(draw(1, 0) == draw(1, 0) && draw(1, 0) != draw(2, 0));
+    assert_the_host_draws_alike(gpu, sampler);
+}
+
+fn assert_the_host_draws_alike(gpu: &Gpu, sampler: impl Fn() -> EdgeSampler) {
+    let (clock, [on_device, whole]) = (Clock::new(gpu), [(); 2].map(|()| Batch::new(gpu, 900, 50)));
+    let part = Batch::new(gpu, 800, 20);
+    run_twice(gpu, |program| {
+        sampler().sample(program, 1, &clock, &on_device);
+        sampler().sample_part(program, (1, &clock), &whole, [100..900, 10..30], &part);
+    });
+    let all = on_device.nodes.read().unwrap();
+    assert!(
+        part.nodes.read().unwrap() == [&all[100..900], &all[1000..1800], &all[1810..1830]].concat()
+    );
 }
 
 pub fn weighted_sampling(gpu: &Gpu) {
     // With tiny chunks, the first has no weight at all.
     let pairs: Vec<_> = (0..900).map(|at| [at, 0]).collect();
     let weight = |at: usize| if at < 300 { 0.0 } else { (at % 3) as f32 };
-    let sampler = EdgeSampler::upload(gpu, &Csr::from_pairs(900, &pairs), 0..1)
-        .weighted(gpu, || (0..900).map(weight));
+    let sampler = || {
+        EdgeSampler::new(gpu, Csr::from_pairs(900, &pairs).into(), 0..1)
+            .weighted(|| (0..900).map(weight))
+    };
     let (batch, mut counts) = (Batch::new(gpu, 60_000, 1), [0; 900]);
-    run_twice(gpu, |program| sampler.sample(program, 1, &Clock::new(gpu), &batch));
+    run_twice(gpu, |program| sampler().sample(program, 1, &Clock::new(gpu), &batch));
     batch.nodes.read().unwrap()[..60_000].iter().for_each(|&source| counts[source as usize] += 1);
     for (at, count) in counts.into_iter().enumerate() {
         let expected = 100.0 * weight(at);
         assert!((count as f32 - expected).abs() <= 4.5 * expected.sqrt(), "{at}: {count}");
     }
+    assert_the_host_draws_alike(gpu, sampler);
+}
+
+/// Kernels and the host agree on the rounding, and a value too large for f16 becomes its largest.
+pub fn tables_of_f16(gpu: &Gpu) {
+    let values = Dense::random(&mut rng(4), 70, 10)
+        .map(|row, _, value| if row == 3 { 1e6 * value.signum() } else { value });
+    let held =
+        values.map(|_, _, value| half::f16::from_f64(value.clamp(-65504.0, 65504.0)).to_f64());
+    let [by_kernel, by_host] = [(); 2].map(|()| Table::stored_as(gpu, 70, 10, true));
+    let widened = Table::zeros(gpu, 70, 10);
+    by_host.write(&values.to_f32());
+    run_twice(gpu, |program| {
+        ops::copy_table(program, &values.table(gpu), &by_kernel);
+        ops::copy_table(program, &by_host, &widened);
+    });
+    assert!(Dense::of_table(&widened).values == held.values);
+    // WGSL leaves the direction of rounding open.
+    assert!(
+        Dense::of_table(&by_kernel)
+            .values
+            .iter()
+            .zip(held.values)
+            .all(|(a, b)| (a - b).abs() <= 1e-3 * b.abs() + 1e-4)
+    );
 }

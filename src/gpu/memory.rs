@@ -1,0 +1,105 @@
+//! How much device memory a job may take, and the handle for one that needs more.
+
+use std::sync::{Arc, Mutex};
+
+use bytesize::ByteSize;
+
+use super::Gpu;
+use super::pager::Pager;
+use crate::host::{Spill, host_bytes};
+use crate::{Error, Result};
+
+/// Leaves room for all the operands of a dispatch, and for others on their way.
+const CHUNKS_IN_THE_CAP: u64 = 10;
+const SMALLEST_CHUNK: u64 = 1 << 16;
+
+/// What a job on a streaming handle keeps to.
+#[derive(Clone)]
+pub(super) struct Streaming {
+    pub cap: u64,
+    pub spill: Spill,
+    pub pager: Arc<Mutex<Pager>>,
+}
+
+impl Streaming {
+    pub fn chunk_bytes(&self) -> usize {
+        (self.cap / CHUNKS_IN_THE_CAP).max(SMALLEST_CHUNK) as usize
+    }
+}
+
+/// What is left for buffers once the driver, the desktop and, on a shared memory, the graph have theirs.
+pub(super) fn usual_cap(adapter: &wgpu::Adapter) -> Option<u64> {
+    match adapter.get_info().device_type {
+        wgpu::DeviceType::DiscreteGpu => largest_heap(adapter).map(|bytes| bytes / 5 * 4),
+        _ => host_bytes().map(|bytes| bytes / 2),
+    }
+}
+
+/// wgpu does not tell this, so it is known only under Vulkan.
+#[cfg(any(target_os = "linux", windows))]
+fn largest_heap(adapter: &wgpu::Adapter) -> Option<u64> {
+    const DEVICE_LOCAL: u32 = 1;
+    // SAFETY: the handles are only read, and the adapter outlives the call.
+    let memory = unsafe {
+        let vulkan = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
+        vulkan
+            .shared_instance()
+            .raw_instance()
+            .get_physical_device_memory_properties(vulkan.raw_physical_device())
+    };
+    let local = memory
+        .memory_heaps_as_slice()
+        .iter()
+        .filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0);
+    local.map(|heap| heap.size).max()
+}
+
+#[cfg(not(any(target_os = "linux", windows)))]
+fn largest_heap(_adapter: &wgpu::Adapter) -> Option<u64> {
+    None
+}
+
+pub(super) fn too_little(cap: u64, needed: u64) -> Error {
+    Error::Device(format!(
+        "one kernel needs {} of device memory at once, and {} may be used; raise --gpu-memory, lower --dim, --batch or -k, or pass --no-rerank",
+        ByteSize(needed),
+        ByteSize(cap)
+    ))
+}
+
+impl Gpu {
+    /// The handle to run a job on: this one if the job fits, and otherwise one that streams. `plan`
+    /// builds the job on a [planner](Self::planner). Returns what the job needs unstreamed, too.
+    pub fn fitted(&self, plan: impl Fn(&Self) -> Result<()>) -> Result<(Self, u64)> {
+        let planned = |like: &Self| {
+            let planner = Self::planner(Some(like));
+            plan(&planner).map(|()| planner)
+        };
+        // The ranks have to cut their tables alike.
+        let all = self
+            .ranks()
+            .gather(&[planned(self)?.peak_bytes(), self.memory_cap().unwrap_or(u64::MAX)]);
+        let (need, mut cap) =
+            all.iter().fold((0, u64::MAX), |(need, cap), own| (need.max(own[0]), cap.min(own[1])));
+        // A plan can fall short by a few percent.
+        if self.is_streaming() || need + need / 10 <= cap {
+            return Ok((self.clone(), need));
+        }
+        if self.cap_is_host_memory() {
+            cap /= 4;
+        }
+        let spill = Spill::for_bytes(need);
+        let pager = Arc::new(Mutex::new(Pager::new(cap, spill.clone(), self.0.counters.clone())));
+        let mut streaming = self.clone();
+        streaming.1.streaming = Some(Streaming { cap, spill: spill.clone(), pager });
+        let widest = planned(&streaming)?.0.counters.widest_dispatch();
+        if widest > cap {
+            return Err(too_little(cap, widest));
+        }
+        let (need_text, cap) = (ByteSize(need), ByteSize(cap));
+        self.notice(&format!(
+            "the job needs {need_text}, so it streams through {cap} of device memory, with its tables {spill}"
+        ));
+        Ok((streaming, need))
+    }
+}

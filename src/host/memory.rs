@@ -1,0 +1,19 @@
+//! How much memory the machine has, and how much this process has taken.
+
+/// The most memory that this process has held at once, where the system tells.
+pub fn peak_host_bytes() -> Option<u64> {
+    #[cfg(target_os = "linux")]
+    {
+        use nix::sys::resource::{UsageWho, getrusage};
+        getrusage(UsageWho::RUSAGE_SELF).ok().map(|usage| 1024 * usage.max_rss() as u64)
+    }
+    #[cfg(not(target_os = "linux"))]
+    None
+}
+
+/// The machine's memory, or the share that this process's container may use.
+pub fn host_bytes() -> Option<u64> {
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory();
+    Some(system.cgroup_limits().map_or(system.total_memory(), |limits| limits.total_memory))
+}

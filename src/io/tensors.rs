@@ -1,0 +1,78 @@
+//! Arrays in safetensors files, and a graph as such arrays.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::Path;
+
+use bytemuck::Pod;
+use safetensors::tensor::TensorView;
+use safetensors::{Dtype, SafeTensors};
+
+use crate::error::AtPath;
+use crate::graph::{Csr, Graph, Ids, Kind};
+use crate::{Error, Result};
+
+const _: () = assert!(
+    cfg!(target_endian = "little") && usize::BITS == 64,
+    "arrays are saved as they lie in memory"
+);
+
+pub type Tensors<'a> = Vec<(&'static str, TensorView<'a>)>;
+
+pub fn tensor<'a, T: Pod>(dtype: Dtype, shape: &[usize], values: &'a [T]) -> TensorView<'a> {
+    TensorView::new(dtype, shape.to_vec(), bytemuck::cast_slice(values))
+        .expect("the shape fits the values")
+}
+
+pub fn values<T: Pod>(file: &SafeTensors, name: &str) -> Option<Vec<T>> {
+    let tensor = file.tensor(name).ok()?;
+    (tensor.dtype().bitsize() == 8 * size_of::<T>())
+        .then(|| bytemuck::pod_collect_to_vec(tensor.data()))
+}
+
+/// Writes and syncs the file at `path`. `shown` stands for it in errors.
+pub fn write(
+    tensors: Tensors,
+    notes: Option<HashMap<String, String>>,
+    path: &Path,
+    shown: &Path,
+) -> Result<File> {
+    // The library makes its file private. Ours is as readable as any other file of the user's.
+    let usual = File::create(path).and_then(|file| file.metadata()).at(shown)?.permissions();
+    safetensors::serialize_to_file(tensors, notes, path)
+        .map_err(|cause| Error::file(shown, cause))?;
+    let file = File::options().read(true).write(true).open(path).at(shown)?;
+    file.set_permissions(usual).and_then(|()| file.sync_all()).at(shown).map(|()| file)
+}
+
+pub fn map(path: &Path) -> Result<memmap2::Mmap> {
+    // SAFETY: this crate replaces files by renaming, and never changes one in place.
+    File::open(path).and_then(|file| unsafe { memmap2::Mmap::map(&file) }).at(path)
+}
+
+pub fn of_graph<'a>(ids: &'a Ids, graph: &'a Graph) -> Tensors<'a> {
+    let ((text, ends), links) = (ids.parts(), graph.outward());
+    vec![
+        ("offsets", tensor(Dtype::U64, &[links.offsets().len()], links.offsets())),
+        ("targets", tensor(Dtype::U32, &[links.entries()], links.columns())),
+        ("id_text", tensor(Dtype::U8, &[text.len()], text.as_bytes())),
+        ("id_ends", tensor(Dtype::U64, &[ends.len()], ends)),
+    ]
+}
+
+/// `None` unless the arrays of [`of_graph`] make a graph of this kind.
+pub fn to_graph(
+    file: &SafeTensors,
+    kind: Kind,
+    first_target: usize,
+    text_ids: [bool; 2],
+) -> Option<(Ids, Graph)> {
+    let text = String::from_utf8(values(file, "id_text")?).ok()?;
+    let mut ids = Ids::from_parts(text, values(file, "id_ends")?, first_target)?;
+    ids.written_as_text = text_ids;
+    let links = Csr::from_parts(values(file, "offsets")?, values(file, "targets")?, ids.len())?;
+    let two_sides = (1..ids.len()).contains(&first_target);
+    let sound =
+        links.rows() == ids.len() && !ids.is_empty() && two_sides == (kind == Kind::Bipartite);
+    sound.then(|| (ids, Graph::of_kind(kind, links, first_target)))
+}
