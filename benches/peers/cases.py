@@ -342,7 +342,11 @@ def classification(setup: Setup, name: str) -> Iterator[Row]:
         timer_of(lambda: theirs.append(subprocess.check_output(script, stderr=subprocess.DEVNULL))),
         rounds=3,
     )
-    row.note = f"accuracy {ours[-1]['accuracy']:.3f}, the peer's {float(theirs[-1]):.3f}"
+    accuracy, seconds = map(float, theirs[-1].split())
+    row.note = (
+        f"accuracy {ours[-1]['accuracy']:.3f}, the peer's {accuracy:.3f}; "
+        f"it takes {seconds:.1f} s after its imports"
+    )
     yield row
 
 

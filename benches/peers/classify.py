@@ -1,9 +1,11 @@
-"""PPRGo classification in PyTorch, with sparse features and a compiled push. Prints the accuracy.
+"""PPRGo classification in PyTorch, with sparse features and a compiled push. Prints the accuracy, and
+the seconds since its imports.
 
 usage: classify.py FOLDER
 """
 
 import sys
+import time
 from pathlib import Path
 
 import numba
@@ -54,6 +56,7 @@ def bags(rows: sp.csr_matrix) -> list[Tensor]:
 
 def main(folder: Path) -> None:
     torch.manual_seed(0)
+    started = time.perf_counter()
     features = sp.load_npz(folder / "features.npz").tocsr()
     links = read_csr(folder / "edges.txt.gz", features.shape[0])
     links = (links + links.T).tocsr()
@@ -95,7 +98,8 @@ def main(folder: Path) -> None:
         matrix = normalised(links)
         for _ in range(2):
             mass = RESTART * start + (1 - RESTART) * (matrix @ mass)
-    print((mass.argmax(1).cpu().numpy()[test[:, 0]] == test[:, 1]).mean())
+    accuracy = (mass.argmax(1).cpu().numpy()[test[:, 0]] == test[:, 1]).mean()
+    print(accuracy, time.perf_counter() - started)
 
 
 if __name__ == "__main__":

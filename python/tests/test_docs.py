@@ -21,6 +21,9 @@ def test_the_examples_run(page, named):
     follows = named.replace({first: "alice", second: "bob"})
     follows[20:].to_csv("follows.csv", index=False)
     follows[:20].to_csv("new-follows.csv", index=False)
+    traits = follows.groupby("target").size().rename("links").rename_axis("id")
+    traits.reindex(sorted({*follows.source, *follows.target}), fill_value=1).to_csv("traits.csv")
+    Path("teams.csv").write_text("node,label\nalice,red\nbob,blue\n")
     blocks = BLOCK.findall(page.read_text())
     for language, program in [("sh", ["bash", "-e"]), ("python", [sys.executable])]:
         script = "".join(code for marked, code in blocks if marked == language)

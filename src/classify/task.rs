@@ -31,7 +31,7 @@ impl ClassifyTask {
         [valid, test]: [Option<&Labels>; 2],
         mut warn: impl FnMut(String),
     ) -> Result<Self> {
-        if let Some(features) = &features {
+        if let Some(features) = features.as_ref().filter(|features| !features.fits(&ids)) {
             let lone: Vec<_> = features.ids().filter(|id| ids.find_either(id).is_none()).collect();
             // Where no id matches, the files do not belong together, which `by_node` reports.
             if !lone.is_empty() && lone.len() < features.ids().count() && ids.first_target() == 0 {

@@ -27,14 +27,18 @@ impl SparseRows {
 
     /// From entries in any order. Repeats add up, as they do in SciPy.
     pub fn from_entries([rows, cols]: [usize; 2], entries: &[(Pair, f32)]) -> Self {
-        let pattern = Csr::collect(rows, || entries.iter().map(|&(pair, _)| pair));
-        if pattern.entries() == entries.len() && entries.is_sorted_by_key(|&(pair, _)| pair) {
-            return Self {
-                pattern,
-                values: entries.iter().map(|&(_, value)| value).collect(),
-                cols,
-            };
+        if entries.is_sorted_by(|a, b| a.0 < b.0) {
+            let mut rest = entries;
+            let rows = (0..rows as u32).map(|row| {
+                let len = rest.iter().take_while(|([own, _], _)| *own == row).count();
+                rest.split_off(..len)
+                    .unwrap_or_default()
+                    .iter()
+                    .map(|&([_, column], value)| (column, value))
+            });
+            return Self::from_rows(cols, rows);
         }
+        let pattern = Csr::collect(rows, || entries.iter().map(|&(pair, _)| pair));
         let mut values = vec![0.0; pattern.entries()];
         for &(pair, value) in entries {
             values[pattern.position(pair).expect("the pattern holds every entry")] += value;

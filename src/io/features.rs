@@ -57,6 +57,20 @@ impl Features {
         })
     }
 
+    /// Whether its rows are those of the nodes, in order.
+    pub(crate) fn fits(&self, nodes: &Ids) -> bool {
+        match &self.ids {
+            Some(ids) => ids.iter().map(String::as_str).eq(nodes.iter()),
+            None => {
+                nodes.len() == self.matrix.pattern.rows()
+                    && nodes
+                        .iter()
+                        .enumerate()
+                        .all(|(row, id)| id == itoa::Buffer::new().format(row))
+            }
+        }
+    }
+
     /// Row-major values for [`Dataset::init`](crate::Dataset::init). `warn` hears of nodes that have none.
     pub(crate) fn into_vectors(self, nodes: &Ids, warn: impl FnMut(String)) -> Result<Vec<f32>> {
         match self.width() {
@@ -70,7 +84,7 @@ impl Features {
 
     /// The rows in the order of the nodes.
     pub(crate) fn by_node(self, nodes: &Ids, mut warn: impl FnMut(String)) -> Result<SparseRows> {
-        if self.ids().eq(nodes.iter()) {
+        if self.fits(nodes) {
             return Ok(self.matrix);
         }
         let (mut rows, fault) = (vec![None; nodes.len()], |cause| Error::file(&self.name, cause));

@@ -66,9 +66,11 @@ impl Transport for World {
                 .collect()
         };
         let (from, to) = (starts(&sent), starts(&arriving));
-        let mut arrived = vec![0u8; arriving.iter().map(|&len| len as usize).sum()];
+        // An empty vector of bytes has the address 1, which is Open MPI's mark for MPI_IN_PLACE.
+        let leaving = [parts, &[&[0]]].concat().concat();
+        let mut arrived = vec![0u8; 1 + arriving.iter().map(|&len| len as usize).sum::<usize>()];
         world.all_to_all_varcount_into(
-            &Partition::new(&parts.concat()[..], &sent[..], from),
+            &Partition::new(&leaving[..], &sent[..], from),
             &mut PartitionMut::new(&mut arrived[..], &arriving[..], &to[..]),
         );
         to.iter()

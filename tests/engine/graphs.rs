@@ -26,6 +26,7 @@ proptest! {
         prop_assert!(left.pairs().eq(a.iter().copied()));
         prop_assert!((0..left.entries()).map(|entry| left.pair(entry)).eq(left.pairs()));
         prop_assert!(left.union(&right).pairs().eq(&a | &b));
+        prop_assert_eq!(left.clone().symmetrised(), left.union(&left.transposed()));
         prop_assert!(left.difference(&right).pairs().eq(&a - &b));
         prop_assert_eq!(set(&left.transposed()), a.iter().map(|&[x, y]| [y, x]).collect());
     }
