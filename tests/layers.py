@@ -1,4 +1,4 @@
-"""Runs PyTorch Geometric's layers on the weights that tests/parity.rs saved, and compares vectors."""
+"""Runs PyTorch Geometric's layers on the weights from tests/parity.rs, and compares vectors."""
 
 import json
 import sys

@@ -331,7 +331,7 @@ def classification(setup: Setup, name: str) -> Iterator[Row]:
             labelled.generate(setup.engine, folder, 1_000_000, 100_000)
     files = {"--features": "features.npz", "--labels": "train.csv", "--test": "test.csv"}
     flags = [part for flag, file in files.items() for part in (flag, folder / file)]
-    script = [sys.executable, Path(__file__).with_name("classify.py"), folder]
+    script = [sys.executable, str(Path(__file__).with_name("classify.py")), str(folder)]
     ours, theirs = [], []
     row = race(
         f"`classify`, the whole command, {name}",

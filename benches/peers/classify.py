@@ -1,5 +1,6 @@
-"""PPRGo classification in PyTorch, with sparse features and a compiled push. Prints the accuracy, and
-the seconds since its imports.
+"""PPRGo classification in PyTorch, with sparse features and a compiled push.
+
+Prints the accuracy, and the seconds since its imports.
 
 usage: classify.py FOLDER
 """

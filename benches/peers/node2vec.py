@@ -54,7 +54,13 @@ def pecanpy(graph: Graph) -> Iterator[Tensor]:
 
 def geometric(graph: Graph) -> Iterator[Tensor]:
     model = Node2Vec(
-        graph.edges.T.long(), DIM, STEPS, WINDOW + 1, WALKS, num_negative_samples=NEGATIVES, sparse=True
+        graph.edges.T.long(),
+        DIM,
+        STEPS,
+        WINDOW + 1,
+        WALKS,
+        num_negative_samples=NEGATIVES,
+        sparse=True,
     ).to(DEVICE)
     torch.nn.init.normal_(model.embedding.weight, std=0.1)
     optimiser = torch.optim.SparseAdam(list(model.parameters()), RATE)

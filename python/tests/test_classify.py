@@ -6,9 +6,8 @@ import pandas as pd
 import polars as pl
 import pytest
 import scipy.sparse as sp
-from conftest import command
-
 import xgcn_gpu
+from conftest import command
 
 GRAPH = nx.planted_partition_graph(3, 40, 0.2, 0.005, seed=0)
 CLASSES = np.arange(120) // 40
@@ -26,10 +25,12 @@ FORMS = {
     "array": lambda: FEATURES,
     "scipy": lambda: sp.csc_array(FEATURES),
     "index": lambda: pd.DataFrame(FEATURES).sample(frac=1, random_state=0),
+    "default index": lambda: pd.DataFrame(FEATURES),
+    "users": lambda: pd.DataFrame(FEATURES)[::-1].reset_index(names="user"),
     "polars": lambda: pl.DataFrame(FEATURES).with_row_index("id"),
     "with labels": lambda: pd.DataFrame(FEATURES).assign(label=CLASSES, node=range(120)),
     "npy": lambda: saved("f.npy", lambda name: np.save(name, np.asfortranarray(FEATURES, float))),
-    "parquet": lambda: saved("f.parquet", pd.DataFrame(FEATURES).assign(id=range(120)).to_parquet),
+    "parquet": lambda: saved("f.parquet", pd.DataFrame(FEATURES).sample(frac=1).to_parquet),
 }
 
 
@@ -56,3 +57,15 @@ def test_without_features_it_classifies_by_embeddings():
 def test_a_matrix_with_too_few_rows_is_refused():
     with pytest.raises(ValueError, match="counted from 0"):
         xgcn_gpu.classify(GRAPH, KNOWN, FEATURES[1:])
+
+
+@pytest.mark.parametrize("labels", [CLASSES, CLASSES == 1])
+def test_labels_with_gaps_match_across_files_and_frames(labels):
+    everyone = pd.DataFrame({"node": range(120), "label": labels})
+    known = everyone.assign(label=everyone.label.where(everyone.node % 8 == 0))
+    known.to_csv("known.csv", index=False)
+    for given in known, "known.csv":
+        assert (
+            xgcn_gpu.classify(GRAPH, given, FEATURES, test=everyone.drop(KNOWN.index)).accuracy
+            > 0.7
+        )

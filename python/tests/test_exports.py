@@ -6,10 +6,9 @@ import faiss
 import numpy as np
 import pandas as pd
 import pytest
+import xgcn_gpu
 from conftest import QUICK, command
 from gensim.models import KeyedVectors
-
-import xgcn_gpu
 
 
 def table(path):

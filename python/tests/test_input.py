@@ -10,9 +10,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse as sp
-from conftest import QUICK, QUICK_FLAGS, command
-
 import xgcn_gpu
+from conftest import QUICK, QUICK_FLAGS, command
 
 
 def counted(edges, **options):
@@ -27,6 +26,7 @@ FORMS = {
     "edge_index": lambda frame: frame.to_numpy().T,
     "data": lambda frame: SimpleNamespace(edge_index=frame.to_numpy().T, num_nodes=300),
     "pairs": lambda frame: zip(frame.source, frame.target, strict=True),
+    "two sequences": lambda frame: (frame.source.to_numpy(), frame.target.tolist()),
     "swapped": lambda frame: frame.assign(note=[{}] * len(frame))[["target", "note", "source"]],
     "shuffled": lambda frame: frame.sample(frac=1, random_state=0),
     "indexed": lambda frame: frame.set_index("source"),
@@ -104,6 +104,7 @@ def test_networkx_states_its_kind_and_keeps_lone_nodes():
         ("missing.csv", {}, FileNotFoundError, "missing.csv"),
         (7, {}, TypeError, "int"),
         (["ab", "cd"], {}, TypeError, "pair"),
+        (([0, 1, 2], [1, 2, 0]), {}, ValueError, "could be two edges"),
         (np.eye(4), {}, ValueError, "adjacency matrix"),
         (np.zeros((0, 2), int), {}, ValueError, "no edges"),
         ([], {}, ValueError, "columns"),

@@ -11,9 +11,8 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import QUICK, command
-
 import xgcn_gpu
+from conftest import QUICK, command
 
 ENDLESS = {**QUICK, "epochs": 100_000, "patience": 100_000}
 

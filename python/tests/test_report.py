@@ -4,10 +4,9 @@ import shutil
 from pathlib import Path
 
 import pytest
+import xgcn_gpu
 from conftest import QUICK, QUICK_FLAGS, command
 from playwright.sync_api import sync_playwright
-
-import xgcn_gpu
 
 HOSTILE = '</script><img src=x onerror="window.hacked=1"><b>&amp;$x$ '
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from . import _native, _work
 from ._ids import NodeIds
-from ._input import Reading, Source, as_frame, features_source, of_frame, source
+from ._input import Reading, Source, as_frame, features_source, id_texts, of_frame, source
 from ._training import as_json
 
 
@@ -30,27 +30,34 @@ class Classification:
         return self.summary["accuracy"]
 
 
-def labels_source(labels: Any) -> Source:
-    if isinstance(labels, str | os.PathLike):
-        return labels
+def labels_frame(labels: Any) -> pd.DataFrame:
+    """Without the rows that have no label."""
     frame = as_frame(labels)
     if frame is None:
         by_node = labels if isinstance(labels, Mapping | pd.Series) else np.asarray(labels)
-        frame = pd.Series(by_node).dropna().rename_axis("node").reset_index(name="label")
-    return of_frame(frame, "the labels")
+        frame = pd.Series(by_node).rename_axis("node").reset_index(name="label")
+    return frame.dropna(subset=label_name(frame))
 
 
-def in_given_type(texts: list[str], labels: Source) -> list[Any]:
+def label_name(frame: pd.DataFrame) -> Any:
+    return "label" if "label" in frame else frame.columns[-1]
+
+
+def labels_source(labels: Any) -> Source:
+    if isinstance(labels, str | os.PathLike):
+        return labels
+    frame = labels_frame(labels)
+    # Truth values are spelt as in the frame's CSV file.
+    return of_frame(frame.astype(dict.fromkeys(frame.select_dtypes(bool), str)), "the labels")
+
+
+def in_given_type(texts: list[str], labels: Any) -> list[Any]:
     if isinstance(labels, str | os.PathLike):
         return texts
-    place = labels.header.index("label") if "label" in labels.header else -1
-    given = labels.column(place)
-    are_integers = given[2] if isinstance(given, tuple) else True
-    return list(map(int, texts)) if are_integers and all(map(is_integer, texts)) else texts
-
-
-def is_integer(text: str) -> bool:
-    return text.removeprefix("-").isdecimal()
+    frame = labels_frame(labels)
+    given = frame[label_name(frame)].drop_duplicates().tolist()
+    by_text = dict(zip(id_texts(given), given, strict=True))
+    return [by_text.get(text, text) for text in texts]
 
 
 def classify(
@@ -94,7 +101,7 @@ def classify(
     texts, classes, probabilities = result.predictions()
     predictions = {
         "node": NodeIds(*result.ids()).all,
-        "label": pd.Index(in_given_type(texts, known)).take(classes.astype(np.int64)),
+        "label": pd.Index(in_given_type(texts, labels)).take(classes.astype(np.int64)),
         "probability": probabilities,
     }
     return Classification(pd.DataFrame(predictions), json.loads(result.summary()))

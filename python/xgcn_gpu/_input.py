@@ -1,10 +1,10 @@
-"""The shapes that edges and features come in, as a path or as a table whose columns Rust can take whole."""
+"""Edges and features, as a path or as a table whose columns Rust can take whole."""
 
 import os
 import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 StrPath = str | os.PathLike[str]
 # Integers, reals, or codes into distinct texts with whether those spell integers.
-Column = NDArray[np.int64] | NDArray[np.float64] | tuple[NDArray[np.int64], list[str], bool]
+Column: TypeAlias = (
+    NDArray[np.int64] | NDArray[np.float64] | tuple[NDArray[np.int64], list[str], bool]
+)
 
 
 @dataclass
@@ -69,10 +71,10 @@ def source(edges: Any, reading: Reading) -> Source:
     if "networkx" in sys.modules and isinstance(edges, sys.modules["networkx"].Graph):
         return of_networkx(edges, reading)
     if hasattr(edges, "edge_index"):
-        table = of_array(edges.edge_index)
+        table = of_array(edges.edge_index, reading)
         table.nodes = np.arange(edges.num_nodes, dtype=np.int64)
         return table
-    return of_array(edges)
+    return of_array(edges, reading)
 
 
 def features_source(features: Any) -> Source:
@@ -80,9 +82,9 @@ def features_source(features: Any) -> Source:
         return features
     if (frame := as_frame(features)) is None:
         return of_matrix(features.detach().cpu() if hasattr(features, "detach") else features)
-    has_own_index = not isinstance(frame.index, pd.RangeIndex) or frame.index.name is not None
-    if has_own_index and not {"id", "node", "node_id"} & set(frame.columns):
-        frame = frame.rename_axis("node")
+    # As in its CSV file, an index without a name is a first column without one.
+    if isinstance(features, pd.DataFrame) and frame.index.names == [None]:
+        frame = frame.reset_index(names="")
     return of_frame(frame, "the features")
 
 
@@ -104,7 +106,9 @@ def is_sparse(matrix: Any) -> bool:
 def of_matrix(matrix: Any) -> Table:
     matrix = matrix.tocoo() if is_sparse(matrix) else np.asarray(matrix)
     if matrix.ndim != 2:
-        raise ValueError(f"a matrix has rows and columns, not the shape {matrix.shape}")
+        raise ValueError(
+            "numbers for the nodes come as a path, a table, or a matrix with a row for each"
+        )
     if is_sparse(matrix):
         parts = (matrix.row, matrix.col, matrix.data)
     else:
@@ -121,7 +125,7 @@ def of_frame(frame: pd.DataFrame, name: str = "the data frame") -> Table:
     return Table(name, header, lambda at: column(frame.iloc[:, at]))
 
 
-def of_array(edges: Any) -> Table:
+def of_array(edges: Any, reading: Reading) -> Table:
     is_tensor = hasattr(edges, "cpu")
     if is_tensor:
         edges = edges.cpu().numpy()
@@ -131,7 +135,18 @@ def of_array(edges: Any) -> Table:
         rows = list(edges)
         if any(isinstance(row, str) for row in rows):
             raise TypeError("a list of edges holds a (source, target) pair for each")
-        return of_frame(pd.DataFrame(rows), "the list")
+        frame = pd.DataFrame([list(row) for row in rows] if len(rows) == 2 else rows)
+        if (
+            len(rows) == 2
+            and frame.shape[1] > 2
+            and not (reading.weight_column or reading.time_column)
+        ):
+            if frame.shape[1] <= 4:
+                raise ValueError(
+                    "two short lists could be two edges, or sources and targets; pass a data frame"
+                )
+            frame = pd.DataFrame({"source": list(rows[0]), "target": list(rows[1])})
+        return of_frame(frame, "the list")
     if edges.ndim != 2 or 2 not in edges.shape:
         raise ValueError(
             f"an array of edges has the shape (n, 2) or (2, n), not {edges.shape}; "

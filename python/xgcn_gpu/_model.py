@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,9 @@ class Model:
     def __repr__(self) -> str:
         size = "{nodes} nodes, {edges} edges, {kind}".format(**self._about)
         return f"<xgcn_gpu.Model {self.record['settings']['model']}: {size}>"
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Model is not pickled; use its save, and xgcn_gpu.load")
 
     @property
     def kind(self) -> str:
@@ -172,6 +175,8 @@ def positive(k: int) -> int:
     return k
 
 
-def load(path: StrPath, *, device: str | int | None = None, gpu_memory: str | int | None = None) -> Model:
+def load(
+    path: StrPath, *, device: str | int | None = None, gpu_memory: str | int | None = None
+) -> Model:
     """Opens a run folder that `Model.save` or the command wrote."""
     return Model(_work.run(lambda: _native.Run.load(path)), _work.DeviceChoice(device, gpu_memory))

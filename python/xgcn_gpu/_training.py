@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from . import _native, _work
-from ._input import Reading, StrPath, features_source, source
+from ._input import Reading, StrPath, Table, features_source, source
 from ._model import Model
 
 
@@ -59,6 +59,9 @@ def train(
     from_file = tomllib.loads(Path(config).read_text("utf-8")) if config else {}
     recipe = _work.run(lambda: _native.resolve_settings(as_json(from_file | settings)))
     held_out = [None if part is None else source(part, reading) for part in (valid, test)]
+    for part, name in zip(held_out, ("valid", "test"), strict=True):
+        if isinstance(part, Table):
+            part.name = name
     parts = (source(edges, reading), [*held_out, None if init is None else features_source(init)])
     folder = None if out is None else (out, force, resume)
 

@@ -45,7 +45,12 @@ pub fn fit(
         epoch.repeat(stretch)?;
         done += stretch;
         validate.run()?;
-        let mut loss = [valid_loss.read()?.iter().sum()];
+        // A batch's terms are means over this rank's part of it.
+        let shares = valid.iter().flat_map(|batch| {
+            batch.classes.iter().map(|_| batch.classes.len() as f32 / batch.whole as f32)
+        });
+        let mut loss =
+            [valid_loss.read()?.iter().zip(shares).map(|(term, share)| term * share).sum()];
         gpu.ranks().sum(&mut loss);
         let [loss] = loss;
         if !(loss + clock.loss_total.read()?[0]).is_finite() {

@@ -55,12 +55,21 @@ pub fn classify(
     on_epoch: impl FnMut(&Epoch),
 ) -> Result<Classification> {
     settings.validate()?;
+    gpu.ranks().check_alike("data or settings", || {
+        serde_json::json!([task.checksum(), settings]).to_string()
+    })?;
     let ClassifyTask { ids, graph, features, labels, train, valid, test } = task;
     let mut started = Instant::now();
     let mut lap = || std::mem::replace(&mut started, Instant::now()).elapsed().as_secs_f64();
 
     let features =
         features.map_or_else(|| embeddings(gpu, &ids, &graph, settings.seed, on_epoch), Ok)?;
+    gpu.notice(&format!(
+        "{} features; {} nodes with {} different labels to learn from",
+        features.cols,
+        train.len(),
+        labels.len()
+    ));
     // A label that training never saw has no logit, so it counts only against the accuracy.
     let known: Vec<_> =
         valid.iter().copied().filter(|&(_, class)| (class as usize) < labels.len()).collect();

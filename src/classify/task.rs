@@ -23,6 +23,16 @@ pub struct ClassifyTask {
 }
 
 impl ClassifyTask {
+    /// Equal on ranks that were given equal files.
+    pub(super) fn checksum(&self) -> u32 {
+        let (mut sum, features) = (flate2::Crc::new(), self.features.as_ref());
+        sum.update(bytemuck::cast_slice(self.graph.outward().columns()));
+        sum.update(bytemuck::cast_slice(features.map_or(&[][..], |features| &features.values)));
+        let labelled = self.train.iter().chain(&self.valid);
+        labelled.for_each(|&(node, class)| sum.update(bytemuck::cast_slice(&[node, class])));
+        sum.sum()
+    }
+
     /// Nodes that have features but no edge join the graph. `warn` hears of ids that do not match.
     pub fn new(
         EdgeList { mut ids, mut graph, .. }: EdgeList,
@@ -60,7 +70,14 @@ impl ClassifyTask {
         let trained = NodeSet::new(ids.len(), labelled.iter().map(|&(node, _)| node));
         let mut held_out = |part: Option<&Labels>| {
             let Some(part) = part else { return Ok(Vec::new()) };
-            let labelled = numbered(part.by_node(&ids, &mut warn)?);
+            let given = part.by_node(&ids, &mut warn)?;
+            let stranger =
+                given.iter().map(|&(_, label)| label).find(|label| !classes.contains_key(label));
+            let unknown = format!(
+                "have a label that no training node has, such as {:?}, and count as wrong",
+                stranger.unwrap_or_default()
+            );
+            let labelled = numbered(given);
             let count = |holds: &dyn Fn(&(u32, u32)) -> bool| {
                 labelled.iter().filter(|entry| holds(entry)).count()
             };
@@ -69,10 +86,7 @@ impl ClassifyTask {
                     count(&|&(node, _)| trained.contains(node)),
                     "are training nodes too, so the accuracy is no fair test",
                 ),
-                (
-                    count(&|&(_, class)| class == u32::MAX),
-                    "have a label that no training node has, and count as wrong",
-                ),
+                (count(&|&(_, class)| class == u32::MAX), &unknown),
             ] {
                 if count > 0 {
                     warn(format!(

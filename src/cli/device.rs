@@ -30,24 +30,29 @@ impl Device {
     }
 
     pub fn open_among(&self, ranks: &Ranks, profile: bool) -> Result<Gpu> {
-        let mut options = GpuOptions { profile, ..self.options() };
+        let (mut options, mut ranks) = (GpuOptions { profile, ..self.options() }, ranks.clone());
         if ranks.are_several() {
-            options.device.get_or_insert_with(|| own_adapter(ranks.on_machine).to_string());
+            if options.device.is_none() {
+                let adapters = best_adapters();
+                options.device =
+                    adapters.iter().cycle().nth(ranks.on_machine).map(usize::to_string);
+                ranks.per_adapter = ranks.per_machine.div_ceil(adapters.len().max(1));
+            }
             options.pin_workers = false;
         }
-        let gpu = Gpu::open(&options)?.among(ranks.clone()).notifying(|text| notice!("{text}"));
+        let gpu = Gpu::open(&options)?.among(ranks).notifying(|text| notice!("{text}"));
         gpu.info().notes().iter().for_each(|note| notice!("{note}"));
         Ok(gpu)
     }
 }
 
-/// The ranks of a machine take turns among the adapters that are like its best.
-fn own_adapter(place: usize) -> usize {
+/// Those that are like the best. The ranks of a machine take turns among them.
+fn best_adapters() -> Vec<usize> {
     let adapters = crate::adapters();
     let is_alike = |at: &usize| {
         let [own, best] =
             [*at, 0].map(|at| (adapters[at].kind, &adapters[at].backend, &adapters[at].driver));
         own == best
     };
-    (0..adapters.len()).filter(is_alike).cycle().nth(place).unwrap_or(0)
+    (0..adapters.len()).filter(is_alike).collect()
 }

@@ -124,9 +124,14 @@ impl Splits {
 }
 
 pub fn one_standard_input<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> crate::Result<()> {
+    let refuse = |cause: &str| Err(crate::Error::Usage(cause.into()));
     match paths.filter(|path| path.as_os_str() == "-").count() {
-        0 | 1 => Ok(()),
-        _ => Err(crate::Error::Usage("only one file can come from standard input".into())),
+        0 => Ok(()),
+        _ if super::print::follows() => {
+            refuse("only the first rank gets standard input; name a file")
+        }
+        1 => Ok(()),
+        _ => refuse("only one file can come from standard input"),
     }
 }
 

@@ -30,12 +30,16 @@ macro_rules! notice {
 }
 pub(crate) use {alert, notice};
 
+pub fn follows() -> bool {
+    FOLLOWS.load(Relaxed)
+}
+
 pub fn is_quiet() -> bool {
-    QUIET.load(Relaxed) || FOLLOWS.load(Relaxed)
+    QUIET.load(Relaxed) || follows()
 }
 
 pub fn warn(warning: String) {
-    if !FOLLOWS.load(Relaxed) {
+    if !follows() {
         alert!("warning: {warning}");
     }
 }
@@ -47,7 +51,7 @@ pub struct Printer {
 
 impl Printer {
     pub fn result(self, json: impl Serialize, text: impl AsRef<str>) -> anyhow::Result<()> {
-        if FOLLOWS.load(Relaxed) {
+        if follows() {
             return Ok(());
         }
         let text = match self.json {

@@ -198,7 +198,9 @@ impl Gpu {
 
     /// The most device memory that a job may take, where that is known.
     pub fn memory_cap(&self) -> Option<u64> {
-        self.0.traits.memory_cap
+        let sharers =
+            if self.0.traits.options.memory.is_some() { 1 } else { self.ranks().per_adapter };
+        self.0.traits.memory_cap.map(|cap| cap / sharers as u64)
     }
 
     /// Whether the cap is only a share of the host's own memory, which a streamed job needs too.

@@ -75,7 +75,10 @@ impl Gpu {
             let planner = Self::planner(Some(like));
             plan(&planner).map(|()| planner)
         };
-        // The ranks have to cut their tables alike.
+        // The ranks have to cut their tables and their batches alike.
+        let sizes =
+            || format!("{:?}", (self.kernels(), self.binding_bytes(), self.cap_is_host_memory()));
+        self.ranks().check_alike("kinds of adapter", sizes)?;
         let all = self
             .ranks()
             .gather(&[planned(self)?.peak_bytes(), self.memory_cap().unwrap_or(u64::MAX)]);
@@ -88,11 +91,13 @@ impl Gpu {
         if self.cap_is_host_memory() {
             cap /= 4;
         }
-        let spill = Spill::for_bytes(need);
+        let spill = Spill::for_bytes(need * self.ranks().per_machine as u64);
         let pager = Arc::new(Mutex::new(Pager::new(cap, spill.clone(), self.0.counters.clone())));
         let mut streaming = self.clone();
         streaming.1.streaming = Some(Streaming { cap, spill: spill.clone(), pager });
         let widest = planned(&streaming)?.0.counters.widest_dispatch();
+        // A plan may see the graph without the tenth of its links that is hidden for the second stage.
+        let widest = widest + widest / 7;
         if widest > cap {
             return Err(too_little(cap, widest));
         }

@@ -175,8 +175,10 @@ impl Table {
     pub fn download(&self) -> Result<(Values, bool)> {
         let (gpu, cols, mut is_finite) = (self.gpu(), self.cols(), true);
         let spill = if self.cut.is_shared() { Spill::disk() } else { gpu.spill() };
+        let bytes = if gpu.ranks().is_first() { 4 * self.rows() * cols } else { 0 };
+        // A full disk is no reason to lose a finished training.
         let mut store =
-            Store::zeros(&spill, if gpu.ranks().is_first() { 4 * self.rows() * cols } else { 0 })?;
+            Store::zeros(&spill, bytes).or_else(|_| Store::zeros(&Spill::Memory, bytes))?;
         for (first, piece) in self.small_pieces() {
             let values = self.read_piece(first, &piece)?;
             is_finite = values.iter().fold(is_finite, |all, value| all & value.is_finite());

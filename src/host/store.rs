@@ -71,7 +71,7 @@ impl Store {
             #[cfg(not(target_os = "linux"))]
             let is_reserved = false;
             if !is_reserved {
-                io::copy(&mut io::repeat(0).take(len as u64), &mut io::BufWriter::new(&file))?;
+                io::copy(&mut io::repeat(0).take(len as u64), &mut &file)?;
             }
             // SAFETY: the file has no name, so nothing else can change it.
             unsafe { MmapMut::map_mut(&file) }

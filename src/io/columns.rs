@@ -9,7 +9,7 @@ use super::{Format, ReadOptions};
 fn find(header: Option<&Header>, column: &str) -> Result<usize, String> {
     let by_number = column.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
     (by_number.or_else(|| header?.position(column)))
-        .ok_or_else(|| format!("no column is named `{column}`; columns are numbered from 1"))
+        .ok_or_else(|| format!("no column is named `{column}`"))
 }
 
 /// The source's column and the target's. `data` is the first rows, if they are text.

@@ -1,5 +1,6 @@
 //! Reading numbers for each node: features, or vectors to start from.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::fields::number;
@@ -91,7 +92,9 @@ impl Features {
         for (row, id) in self.ids().enumerate() {
             if nodes.find_either(&id).is_some_and(|node| rows[node as usize].replace(row).is_some())
             {
-                return Err(fault(format!("has two rows for the id {id:?}")));
+                return Err(fault(format!(
+                    "has two rows for the id {id:?}; ids are in the column named `id`, or else the first"
+                )));
             }
         }
         if let Some(first) = rows.iter().position(Option::is_none) {
@@ -120,28 +123,50 @@ fn exact_lines(path: &Path) -> Result<Vec<String>> {
 
 /// The column of ids, and those of numbers. A row number, an export's `side` and a `label`, which
 /// would give the answers away, are none.
-fn columns(names: &[impl AsRef<str>], first_is_text: bool) -> Result<(usize, Vec<usize>), String> {
+fn columns(names: &[impl AsRef<str>], second_is_text: bool) -> (usize, Vec<usize>) {
     let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
     let header = Header::new(&names);
-    let first_holds_ids = first_is_text || names.first() == Some(&"") || header.names_nodes(0);
-    let id = (header.id_column().or(first_holds_ids.then_some(0)))
-        .ok_or("no column is known to hold the ids; name it `id`")?;
+    let after_an_index = names.first() == Some(&"") && (second_is_text || header.names_nodes(1));
+    let id = header.id_column().unwrap_or(after_an_index.into());
     let skipped =
         [Some(id), header.position("label"), names.starts_with(&["id", "side"]).then_some(1)];
     let is_kept = |&at: &usize| !skipped.contains(&Some(at)) && !names[at].is_empty();
-    Ok((id, (0..names.len()).filter(is_kept).collect()))
+    (id, (0..names.len()).filter(is_kept).collect())
+}
+
+/// An index without a name may only number the rows, beside a first column of distinct integers.
+fn check_index(id_name: &str, matrix: &SparseRows, path: &Path) -> Result<()> {
+    let (rows, mut seen) = (matrix.pattern.rows(), HashSet::new());
+    let first = |row| {
+        matrix.row(row).next().filter(|&(column, _)| column == 0).map_or(0.0, |(_, value)| value)
+    };
+    // Past 2^24, distinct ids round to one float.
+    let could_be_id =
+        |value: f32| value.fract() == 0.0 && (value.abs() > 16e6 || seen.insert(value.to_bits()));
+    match id_name.is_empty() && rows > 2 && (0..rows).map(first).all(could_be_id) {
+        true => Err(Error::file(
+            path,
+            "the ids could be its index or its first column; name the right one `id`",
+        )),
+        false => Ok(()),
+    }
+}
+
+/// A data frame writes truth values as words.
+fn value(field: &str) -> Option<f64> {
+    number(field.as_bytes())
+        .or_else(|| field.to_ascii_lowercase().parse::<bool>().ok().map(f64::from))
 }
 
 fn of_frame(frame: &Frame) -> Result<(Option<Vec<String>>, SparseRows)> {
-    let found = columns(frame.header(), frame.holds_text(0)?);
-    let (id, numbers) = found.map_err(|cause| Error::file(frame.name.as_ref(), cause))?;
+    let (id, numbers) = columns(frame.header(), frame.header().len() > 1 && frame.holds_text(1)?);
     let (ids, mut entries) = (frame.texts(id)?, Vec::<(Pair, f32)>::new());
     for (column, &at) in (0..).zip(&numbers) {
         let values = (0..ids.len() as u32).zip(frame.reals(at)?).filter(|&(_, value)| value != 0.0);
         entries.extend(values.map(|(row, value)| ([row, column], value as f32)));
     }
     let matrix = SparseRows::from_entries([ids.len(), numbers.len()], &entries);
-    Ok((Some(ids), matrix))
+    check_index(&frame.header()[id], &matrix, frame.name.as_ref()).map(|()| (Some(ids), matrix))
 }
 
 fn of_text(text: &[u8], path: &Path) -> Result<(Option<Vec<String>>, SparseRows)> {
@@ -155,7 +180,7 @@ fn of_text(text: &[u8], path: &Path) -> Result<(Option<Vec<String>>, SparseRows)
         first_rows.first().map_or(&[][..], Vec::as_slice),
         first_rows.last().map_or(&[][..], Vec::as_slice),
     );
-    let is_text = |field: &String| number(field.as_bytes()).is_none();
+    let is_text = |field: &String| value(field).is_none();
     let is_word2vec =
         matches!(first, [rows, dim] if !is_text(rows) && dim.parse() == Ok(second.len() - 1));
     let is_header = first.iter().skip(1).any(is_text)
@@ -164,8 +189,7 @@ fn of_text(text: &[u8], path: &Path) -> Result<(Option<Vec<String>>, SparseRows)
             .is_some_and(|id| id.is_empty() || Header::new(&[id]).id_column().is_some());
     let width = if is_word2vec { second.len() } else { first.len() };
     let (id, numbers) = match is_header {
-        true => columns(first, second.first().is_some_and(is_text))
-            .map_err(|cause| Error::file(path, cause))?,
+        true => columns(first, second.get(1).is_some_and(is_text)),
         false => (0, (1..width).collect()),
     };
 
@@ -175,10 +199,13 @@ fn of_text(text: &[u8], path: &Path) -> Result<(Option<Vec<String>>, SparseRows)
             return Ok(());
         }
         if row.len() != width {
-            return Err(format!("it has {} fields, not {width}", row.len()));
+            return Err(format!(
+                "it has {} values, not {width}; a missing one has to be filled in",
+                row.len()
+            ));
         }
         for (column, &at) in (0..).zip(&numbers) {
-            let value = number(row[at].as_bytes()).ok_or_else(|| {
+            let value = value(row[at]).ok_or_else(|| {
                 format!(
                     "`{}` in column {} is not a number",
                     super::rows::excerpt(row[at].as_bytes()),
@@ -191,5 +218,6 @@ fn of_text(text: &[u8], path: &Path) -> Result<(Option<Vec<String>>, SparseRows)
         Ok(())
     })?;
     let matrix = SparseRows::from_entries([ids.len(), numbers.len()], &entries);
-    Ok((Some(ids), matrix))
+    check_index(first.get(id).map_or("", String::as_str), &matrix, path)
+        .map(|()| (Some(ids), matrix))
 }

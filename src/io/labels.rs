@@ -18,6 +18,8 @@ pub struct Labels {
     may_have_header: bool,
 }
 
+const NO_LABEL: [&str; 8] = ["nan", "NaN", "null", "NULL", "<NA>", "N/A", "#N/A", "\\N"];
+
 fn label_column(header: &Header) -> Option<usize> {
     LABEL_NAMES.iter().find_map(|name| header.position(name))
 }
@@ -26,6 +28,7 @@ fn columns(names: &[impl AsRef<[u8]>]) -> Result<[usize; 2], String> {
     let (header, first) = (Header::new(names), usize::from(Header::new(names).is_indexed()));
     match (header.id_column(), label_column(&header), names.len() - first) {
         (Some(id), Some(label), _) => Ok([id, label]),
+        (Some(id), None, 2) => Ok([id, 2 * first + 1 - id]),
         (None, Some(label), 2) if label == first => Ok([first + 1, first]),
         (None, Some(label), 3..) if label != first => Ok([first, label]),
         (_, _, 2) => Ok([first, first + 1]),
@@ -33,6 +36,27 @@ fn columns(names: &[impl AsRef<[u8]>]) -> Result<[usize; 2], String> {
             Err("labels are two columns, an id and its label; or name them `node` and `label`"
                 .into())
         }
+    }
+}
+
+/// Drops the rows that say that they have no label, and takes the `.0` from integers that a data
+/// frame has made floats. The rows before `first` may be a header.
+fn clean(rows: &mut Vec<[String; 2]>, first: usize) -> Result<(), String> {
+    rows.retain(|[_, label]| !NO_LABEL.contains(&label.as_str()));
+    let is_float = |[_, label]: &[String; 2]| {
+        label.strip_suffix(".0").is_some_and(|whole| whole.parse::<i64>().is_ok())
+    };
+    if rows.iter().skip(first).all(is_float) {
+        rows.iter_mut()
+            .filter(|row| is_float(row))
+            .for_each(|[_, label]| label.truncate(label.len() - 2));
+    }
+    let has = |wanted: &str| rows.iter().any(|[_, label]| label == wanted);
+    match ["NA", "-1"].into_iter().find(|&mark| has(mark) && (mark == "NA" || has("0"))) {
+        Some(mark) => Err(format!(
+            "`{mark}` could be a label or mean that there is none; rename it, or leave those rows out"
+        )),
+        None => Ok(()),
     }
 }
 
@@ -55,7 +79,8 @@ impl Labels {
                     let Some((width, at @ [id, _])) = layout else {
                         let (header, at) = (Header::new(row), columns(row)?);
                         layout = Some((row.len(), at));
-                        let is_named = label_column(&header).is_some() && header.names_nodes(at[0]);
+                        let is_named = header.id_column().is_some()
+                            || label_column(&header).is_some() && header.names_nodes(at[0]);
                         may_have_header = !is_named && row.len() == 2;
                         // Without a known header, the columns are in the usual order.
                         if may_have_header {
@@ -83,6 +108,8 @@ impl Labels {
                 ));
             }
         }
+        let first_label = usize::from(may_have_header);
+        clean(&mut rows, first_label).map_err(|cause| Error::file(&name, cause))?;
         Ok(Self { name, rows, may_have_header })
     }
 
@@ -92,7 +119,8 @@ impl Labels {
         ids: &Ids,
         mut warn: impl FnMut(String),
     ) -> Result<Vec<(u32, &str)>> {
-        let has_header = self.may_have_header && ids.find_either(&self.rows[0][0]).is_none();
+        let has_header = self.may_have_header
+            && self.rows.first().is_some_and(|[id, _]| ids.find_either(id).is_none());
         let rows = &self.rows[usize::from(has_header)..];
         let mut found: Vec<_> = rows
             .iter()

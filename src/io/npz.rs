@@ -33,7 +33,7 @@ fn read_matrix<R: Read + Seek + Clone + Send, M: Entries>(
         return Err("this is an Excel workbook; save the sheet as CSV".into());
     }
     if !has("format.npy") || !has("shape.npy") {
-        return Err("this zip file is not a matrix from scipy.sparse.save_npz; unpack it, and name the edge list inside".into());
+        return Err("this zip file is not a matrix from scipy.sparse.save_npz; unpack it, and name the file inside".into());
     }
     // Each array that is read side by side with others needs an archive of its own.
     let [mut first, mut second, mut third] = [(); 3].map(|()| archive.clone());

@@ -16,6 +16,8 @@ use crate::{Error, Result};
 const MARK: &str = "xgcn-gpu graph 1";
 const START: &[u8] = b"{\"__metadata__\":{\"xgcn-gpu graph ";
 
+pub const KIND_REASON: &str = "as it was packed";
+
 #[derive(Serialize, Deserialize)]
 struct About {
     summary: ReadSummary,
@@ -102,6 +104,6 @@ fn decode(bytes: &[u8]) -> Option<EdgeList> {
         }
         None => None,
     };
-    let summary = ReadSummary { kind_reason: "as it was packed".into(), ..about.summary };
+    let summary = ReadSummary { kind_reason: KIND_REASON.into(), ..about.summary };
     Some(EdgeList { ids, graph: graph.with_attributes(attributes), summary })
 }

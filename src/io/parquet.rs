@@ -55,9 +55,19 @@ pub fn read_files(reading: Reading) -> Result<Parsed> {
 /// One file, whose columns are read as they are asked for.
 pub fn as_frame(bytes: bytes::Bytes, path: &Path) -> Result<Frame> {
     let file = open(bytes, path)?;
-    let header: Vec<_> =
-        column_names(file.metadata().file_metadata()).into_iter().map(String::from).collect();
-    let (names, owned) = (header.clone(), path.to_owned());
+    let (about, owned) = (file.metadata().file_metadata(), path.to_owned());
+    // An index without a name comes first, as it does in a data frame's CSV.
+    let index = about
+        .schema()
+        .get_fields()
+        .iter()
+        .map(|field| field.name())
+        .find(|&name| name == "__index_level_0__");
+    let names: Vec<_> = index.into_iter().chain(column_names(about)).map(String::from).collect();
+    let header = names
+        .iter()
+        .map(|name| if Some(name.as_str()) == index { String::new() } else { name.clone() })
+        .collect();
     let mut frame = Frame::new(header, move |at| {
         whole_column(&file, &names[at]).map_err(|cause| Error::file(&owned, cause))
     });

@@ -38,8 +38,14 @@ impl fmt::Display for ReadSummary {
             .into_iter()
             .filter(|other| other != kind);
         let flags = others.map(|other| format!("--{other}")).collect::<Vec<_>>().join(" or ");
-        let mut text =
-            format!("{nodes} nodes, {edges} edges, {kind} ({kind_reason}; {flags} changes this)");
+        let mut text = match kind_reason.as_str() {
+            super::packed::KIND_REASON => {
+                format!("{nodes} nodes, {edges} edges, {kind} ({kind_reason})")
+            }
+            _ => format!(
+                "{nodes} nodes, {edges} edges, {kind} ({kind_reason}; {flags} changes this)"
+            ),
+        };
         text.extend(
             self.columns.as_ref().map(|columns| format!("\n{}", describe_columns(columns))),
         );

@@ -45,6 +45,7 @@ pub(super) fn gather_through_host(
 }
 
 /// Reads rows that this rank holds, with their padding.
+#[expect(clippy::large_enum_variant)]
 enum OwnRows {
     Host(Table),
     Device { nodes: Array<u32>, rows: Matrix, gather: Program },

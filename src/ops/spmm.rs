@@ -131,8 +131,7 @@ impl SparseMatrix {
         let mut matrix = Self { passes: Vec::new(), visitor, shape, width, cuts, dropout: None };
         let own = cuts[1].rows_of(gpu.ranks().own, pattern.rows());
         if gpu.is_planner() {
-            let entries = pattern.offsets()[own.end] - pattern.offsets()[own.start];
-            return matrix.planned(gpu, &own, entries);
+            return matrix.planned(gpu, pattern, own);
         }
         // Output chunks that take their turns together share each trip of an input chunk.
         let together = match () {
@@ -157,7 +156,10 @@ impl SparseMatrix {
     }
 
     /// About as large, and as widely bound, as the real matrix.
-    fn planned(mut self, gpu: &Gpu, rows: &Range<usize>, entries: usize) -> Self {
+    fn planned(mut self, gpu: &Gpu, pattern: &Csr, rows: Range<usize>) -> Self {
+        let entries = pattern.offsets()[rows.end] - pattern.offsets()[rows.start];
+        let tails: usize =
+            rows.clone().map(|row| pattern.degree(row).saturating_sub(1) / SEGMENT_ENTRIES).sum();
         let segments = entries
             .min(rows.len() * self.shape.1.div_ceil(self.cuts[0].chunk_rows))
             .max(rows.len());
@@ -167,6 +169,16 @@ impl SparseMatrix {
             segments: Array::zeros(gpu, segments / passes + 2),
             entries: Array::zeros(gpu, entries / passes),
             route: Route { input: Place::Chunk(0), output: output.clone(), start: Start::Base },
+        }));
+        let scratch_rows = tails.div_ceil(passes.max(1));
+        self.passes.extend((0..passes.min(tails)).map(|_| Pass {
+            segments: Array::zeros(gpu, 2),
+            entries: Array::zeros(gpu, 0),
+            route: Route {
+                input: Place::Scratch(Matrix::zeros(gpu, scratch_rows, self.width)),
+                output: output.clone(),
+                start: Start::Output,
+            },
         }));
         self
     }

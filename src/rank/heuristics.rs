@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ranker, Request};
 use crate::Result;
-use crate::graph::{Csr, Graph, NodeScores, NodeSet, PageRank, Pair, PerThread, Push};
+use crate::graph::{Csr, Graph, Kind, NodeScores, NodeSet, PageRank, Pair, PerThread, Push};
 
 /// A ranking that learns nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -61,11 +61,8 @@ impl Heuristic {
                 scores
             })
             .collect();
-        let score = |&[source, target]: &Pair| {
-            rows[source as usize]
-                [wanted.row(source as usize).partition_point(|&other| other < target)]
-        };
-        pairs.iter().map(score).collect()
+        let scores = rows.concat();
+        pairs.iter().filter_map(|&pair| Some(scores[wanted.position(pair)?])).collect()
     }
 
     /// All scores above zero. `None` if they do not depend on the source.
@@ -75,7 +72,18 @@ impl Heuristic {
             Self::AdamicAdar => {
                 let (links, sums) =
                     (graph.both_ways(), PerThread::new(|| vec![0.0; graph.nodes()]));
-                Box::new(move |source| sums.with(|sums| adamic_adar(links, source, sums)))
+                Box::new(move |source| {
+                    // A source and a target share no neighbour there, so its own targets stand in for it.
+                    let starts = match graph.kind() {
+                        Kind::Bipartite => links
+                            .row(source as usize)
+                            .iter()
+                            .map(|&own| (own, rarity(links, own)))
+                            .collect(),
+                        _ => vec![(source, 1.0)],
+                    };
+                    sums.with(|sums| adamic_adar(links, &starts, sums))
+                })
             }
             Self::Ppr(pagerank) => {
                 let (links, pushes) =
@@ -102,12 +110,19 @@ fn popularity<'a>(request: &Request<'a>) -> Shortlist<'a> {
     })
 }
 
-/// `sums` is zero before and after.
-fn adamic_adar(links: &Csr, source: u32, sums: &mut [f32]) -> NodeScores {
+fn rarity(links: &Csr, node: u32) -> f32 {
+    (links.degree(node as usize).max(2) as f32).ln().recip()
+}
+
+/// The weighted sum of the scores from each of `starts`. `sums` is zero before and after.
+fn adamic_adar(links: &Csr, starts: &[(u32, f32)], sums: &mut [f32]) -> NodeScores {
     let mut reached = Vec::new();
-    for shared in links.row(source as usize).iter().map(|&shared| links.row(shared as usize)) {
-        let weight = (shared.len().max(2) as f32).ln().recip();
-        for &node in shared {
+    let shared = starts.iter().flat_map(|&(start, weight)| {
+        links.row(start as usize).iter().map(move |&shared| (shared, weight))
+    });
+    for (shared, weight) in shared {
+        let weight = weight * rarity(links, shared);
+        for &node in links.row(shared as usize) {
             reached.extend((sums[node as usize] == 0.0).then_some(node));
             sums[node as usize] += weight;
         }

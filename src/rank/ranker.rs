@@ -33,8 +33,8 @@ impl<'a> Request<'a> {
         if k > MAX_K {
             return Err(Error::Usage(format!("a list holds at most {MAX_K} nodes; lower -k")));
         }
-        let most =
-            (gpu.workspace_bytes(8 * MAX_BATCH_ENTRIES) / (8 * k)).clamp(1, MAX_BATCH_SOURCES);
+        let most = (gpu.workspace_bytes(8 * MAX_BATCH_ENTRIES) / (8 * k * gpu.ranks().count))
+            .clamp(1, MAX_BATCH_SOURCES);
         let count = sources.len().div_ceil(most).max(1);
         let mut waiting: Vec<_> =
             sources.chunks(sources.len().div_ceil(count).max(1)).rev().collect();

@@ -44,6 +44,9 @@ pub struct Ranks {
     pub count: usize,
     /// The place of this rank among those on its machine.
     pub on_machine: usize,
+    pub per_machine: usize,
+    /// The ranks that use this one's adapter.
+    pub per_adapter: usize,
     transport: Arc<dyn Transport>,
     received: Arc<AtomicU64>,
 }
@@ -54,6 +57,8 @@ impl Default for Ranks {
             own: 0,
             count: 1,
             on_machine: 0,
+            per_machine: 1,
+            per_adapter: 1,
             transport: Arc::new(Alone),
             received: Arc::default(),
         }
@@ -112,6 +117,15 @@ impl Ranks {
                 bytemuck::pod_collect_to_vec(&bytes)
             });
         arrived.collect()
+    }
+
+    /// Fails unless every rank describes `what` in the same words. They would otherwise make different calls.
+    pub fn check_alike(&self, what: &str, describe: impl FnOnce() -> String) -> crate::Result<()> {
+        let all = if self.are_several() { self.gather(describe().as_bytes()) } else { Vec::new() };
+        match all.iter().all(|own| *own == all[0]) {
+            true => Ok(()),
+            false => Err(crate::Error::Data(format!("the ranks have different {what}"))),
+        }
     }
 
     /// The values of each rank.

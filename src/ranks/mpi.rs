@@ -21,10 +21,16 @@ pub fn with_world(job: impl FnOnce(Ranks) -> u8) -> u8 {
     let (universe, _) =
         mpi::initialize_with_threading(Threading::Funneled).expect("MPI starts only once");
     let world = universe.world();
+    let (on_machine, per_machine) = {
+        let machine = world.split_shared(0);
+        (machine.rank() as usize, machine.size() as usize)
+    };
     let ranks = Ranks {
         own: world.rank() as usize,
         count: world.size() as usize,
-        on_machine: world.split_shared(0).rank() as usize,
+        on_machine,
+        per_machine,
+        per_adapter: per_machine,
         transport: Arc::new(World),
         ..Ranks::default()
     };

@@ -94,14 +94,9 @@ impl RunFolder {
         let checkpoint = (self.resumes && path.join(CHECKPOINT).exists())
             .then(|| Checkpoint::open(path.join(CHECKPOINT)))
             .transpose()?;
-        let sights =
-            gpu.ranks().gather(&[u8::from(checkpoint.is_some()), u8::from(self.holds_a_run())]);
-        if self.resumes && sights.iter().any(|sight| *sight != sights[0]) {
-            return Err(Error::file(
-                path,
-                "is not the same folder for every rank; resuming needs a shared one",
-            ));
-        }
+        let sight =
+            || format!("{:?}", self.resumes.then(|| (checkpoint.is_some(), self.holds_a_run())));
+        gpu.ranks().check_alike("run folders; resuming needs one that they share", sight)?;
         if let Some(checkpoint) = &checkpoint {
             checkpoint.settled().record.difference(&record).map(refuse).map_or(Ok(()), Err)?;
         } else if self.resumes && self.holds_a_run() {

@@ -71,16 +71,11 @@ pub(super) fn new_record(gpu: &Gpu, data: &Dataset, recipe: &Recipe) -> Result<R
         return Err(Error::Data("the graph has no edges to train on".into()));
     }
     let (inputs, ranks) = (Inputs::of(data), gpu.ranks());
-    if ranks.are_several() {
-        if recipe.model != ModelKind::Xgcn || recipe.batch < ranks.count {
-            return Err(Error::Usage(
-                "several ranks train only xgcn, with a batch of at least their number".into(),
-            ));
-        }
-        let own = serde_json::json!([inputs, recipe]).to_string();
-        if ranks.gather(own.as_bytes()).iter().any(|other| other != own.as_bytes()) {
-            return Err(Error::Data("the ranks were given different data or settings".into()));
-        }
+    ranks.check_alike("data or settings", || serde_json::json!([inputs, recipe]).to_string())?;
+    if ranks.are_several() && (recipe.model != ModelKind::Xgcn || recipe.batch < ranks.count) {
+        return Err(Error::Usage(
+            "several ranks train only xgcn, with a batch of at least their number".into(),
+        ));
     }
     if let Some(init) = &data.init {
         if recipe.heuristic().is_some() {

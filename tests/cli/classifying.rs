@@ -63,7 +63,7 @@ fn files_as_people_save_them_give_the_same_labels() {
         let place = |row: usize| row.checked_sub(1).map(|row| row.to_string()).unwrap_or_default();
         text.lines().enumerate().map(|(row, line)| format!("{},{line}\n", place(row))).collect()
     };
-    let changes: [&dyn Fn(&str) -> String; 5] = [
+    let changes: [&dyn Fn(&str) -> String; 7] = [
         &|text| format!("\u{feff}{}\r\n", text.replace('\n', "\r\n").replace(',', ";")),
         &|text| text.lines().skip(1).map(|line| line.replace(',', "\t") + "\n").collect(),
         &|text| {
@@ -80,6 +80,12 @@ fn files_as_people_save_them_give_the_same_labels() {
                 .join("\n")
         },
         &indexed,
+        &|text| indexed(&text.replace("id,", "user,")),
+        &|text| {
+            text.replace("id,", "paper,")
+                .replace(",1\n", ",True\n")
+                .replace("label\n", "label\n40,NaN\n41,\n")
+        },
     ];
     for change in changes {
         here.write("features.csv", change(&features));
@@ -93,9 +99,11 @@ fn files_as_people_save_them_give_the_same_labels() {
 fn bad_features_and_labels_are_named() {
     for (file, content, message) in [
         ("features.csv", "id,a\n0,1\n1,x\n", "line 3: `x` in column 2"),
-        ("features.csv", "id,a,b\n0,1,2\n1,1,\n", "line 3: it has 2 fields"),
+        ("features.csv", "id,a,b\n0,1,2\n1,1,\n", "line 3: it has 2 values"),
         ("features.csv", "id,a\n0,1\n0,2\n", "two rows for the id \"0\""),
-        ("features.csv", "a,b\n0,1\n", "name it `id`"),
+        ("features.csv", ",paper,b\n0,2,1\n1,0,1\n2,1,1\n", "name the right one `id`"),
+        ("train.csv", "0,a\n1,NA\n", "`NA` could be a label"),
+        ("train.csv", "0,0\n1,1\n2,-1\n", "`-1` could be a label"),
         ("features.csv", "id,a\nnobody,1\n", "no row for 90 of 90 nodes"),
         ("features.csv", "", "no value"),
         ("train.csv", "0,a\n0,b\n", "two labels"),

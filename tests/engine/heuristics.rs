@@ -89,6 +89,11 @@ fn scores_follow_their_definitions() {
         recommended("adamic-adar", edges, "a"),
         [("d".into(), two + three), ("e".into(), three), ("f".into(), 0.0)]
     );
+    // In a bipartite graph, by paths of three links: here through x and v.
+    assert_eq!(
+        recommended("adamic-adar", "u x\nv x\nv y\nw z\n", "u"),
+        [("y".into(), two * two), ("z".into(), 0.0)]
+    );
     assert_eq!(
         recommended("popularity", "a b\nb a\nb c\nd c\na d\ne a\nb e\nd a\nf c\ng c\n", "e")[0],
         ("c".into(), 4.0)

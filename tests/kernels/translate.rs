@@ -8,7 +8,7 @@ pub fn to_every_back_end(name: &str, source: &str, gpu: &xgcn_gpu::Gpu) {
     let (kernels, features) = (gpu.kernels(), gpu.features());
     let module = naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|e| panic!("{}", e.emit_to_string(source)));
-    let mut capabilities = Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+    let mut capabilities = Capabilities::empty();
     capabilities.set(Capabilities::SHADER_INT64, kernels == Kernels::Lavapipe);
     capabilities.set(Capabilities::SHADER_FLOAT16, features.f16);
     capabilities.set(Capabilities::SUBGROUP, features.subgroup_sizes.is_some());
