@@ -41,8 +41,7 @@ pub mod nn;
 pub mod ops;
 #[doc(hidden)]
 pub mod rank;
-#[doc(hidden)]
-pub mod ranks;
+mod ranks;
 mod report;
 mod run;
 #[doc(hidden)]

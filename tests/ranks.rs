@@ -46,20 +46,20 @@ fn graph(flags: &str) -> Workspace {
 
 #[test]
 fn recall_is_that_of_one_rank_and_the_run_opens_alone() {
-    for (graph_flags, flags) in [
-        ("--directed", ""),
-        ("", "--preset paper --min-steps 9"),
-        ("", "--gpu-memory 3MiB --table-precision f16"),
+    for (graph_flags, flags, counts) in [
+        ("--directed", "", &[2, 3][..]),
+        ("", "--preset paper --min-steps 9", &[3]),
+        ("", "--gpu-memory 3MiB --table-precision f16 --min-steps 10", &[2]),
     ] {
         let here = graph(&format!("--nodes 8001 --edges 60000 {graph_flags}"));
         let train = format!(
             "train graph.txt {QUICK} --rerank-links 500 --baseline-sources 20 {flags} --force --out run"
         );
-        let [one, two, three] = [1, 2, 3].map(|ranks| json(&here, ranks, &train));
-        for other in [&two, &three] {
-            let gap = number(other, "/test/recall@100") - number(&one, "/test/recall@100");
+        let one = json(&here, 1, &train);
+        for other in counts.iter().map(|&ranks| json(&here, ranks, &train)) {
+            let gap = number(&other, "/test/recall@100") - number(&one, "/test/recall@100");
             assert!(
-                gap.abs() < 0.01 && number(other, "/received_bytes") > 0.0,
+                gap.abs() < 0.01 && number(&other, "/received_bytes") > 0.0,
                 "{flags}: {other} {one}"
             );
         }

@@ -24,3 +24,17 @@ fn slow_a_graph_of_pokecs_size_trains_and_recommends_in_6_gb() {
     println!("peak resident size: {} bytes", peak_child_bytes());
     assert!(peak_child_bytes() < 6_000_000_000);
 }
+
+/// It runs after the test above, whose bar its peak would spoil.
+#[test]
+#[ignore = "takes twenty minutes and 30 GB of disk"]
+fn slow_twenty_million_nodes_stream_in_10_gb() {
+    let here = Workspace::new();
+    here.run("generate --nodes 20000000 --edges 200000000 --out graph.txt");
+    here.run("pack graph.txt --out graph");
+    let settings = "--dim 32 --epochs 1 --epoch-share 0.002 --smoothing 1 --final-epochs 0 --no-rerank --baseline-sources 0";
+    let result = here.json(&format!("train graph --out run {settings} --gpu-memory 2GiB"));
+    assert!(result["test"]["recall@100"].as_f64().unwrap() > 0.2);
+    assert_eq!(lists(&here.run("recommend run --node 0 19999999 --gpu-memory 2GiB")).len(), 2);
+    assert!(peak_child_bytes() < 10_000_000_000);
+}

@@ -1,19 +1,17 @@
 //! The handle through which everything reaches a device.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use wgpu::Features;
 
 use super::adapter::{self, AdapterInfo};
 use super::backend::Backend;
 use super::counters::{Counters, Traffic};
-use super::memory::{Streaming, usual_cap};
-use super::pager::Pager;
+use super::memory::usual_cap;
 use super::profile::{KernelTime, Profiler};
+use super::scope::Scope;
 use super::shader::Shaders;
 use super::{FeatureLevel, OptionalFeatures, Tuning};
-use crate::host::Spill;
-use crate::ranks::Ranks;
 use crate::{Error, Result};
 
 /// WebGPU's base limit on one storage binding, which every adapter meets.
@@ -57,16 +55,6 @@ pub struct GpuOptions {
 /// An open device. Clones share it.
 #[derive(Clone)]
 pub struct Gpu(pub(super) Arc<Shared>, pub(super) Scope);
-
-type Listener = Arc<dyn Fn(&str) + Send + Sync>;
-
-/// What handles of one device can differ in.
-#[derive(Clone, Default)]
-pub(super) struct Scope {
-    pub streaming: Option<Streaming>,
-    ranks: Ranks,
-    listener: Option<Listener>,
-}
 
 pub(super) struct Shared {
     /// Absent on a [planner](Gpu::planner).
@@ -159,43 +147,6 @@ impl Gpu {
         Self(Arc::new(Shared { backend, shaders, profiler, counters, traits }), Scope::default())
     }
 
-    /// Tells `listener` what a user should know, such as that a job streams.
-    pub fn notifying(mut self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
-        self.1.listener = Some(Arc::new(listener));
-        self
-    }
-
-    pub(crate) fn notice(&self, text: &str) {
-        self.1.listener.iter().for_each(|listener| listener(text));
-    }
-
-    /// A handle whose tables are shared among `ranks`.
-    #[doc(hidden)]
-    pub fn among(&self, ranks: Ranks) -> Self {
-        Self(self.0.clone(), Scope { ranks, ..self.1.clone() })
-    }
-
-    /// A handle whose tables are this rank's alone.
-    pub(crate) fn alone(&self) -> Self {
-        self.among(Ranks::default())
-    }
-
-    pub(crate) fn ranks(&self) -> &Ranks {
-        &self.1.ranks
-    }
-
-    pub(crate) fn is_streaming(&self) -> bool {
-        self.1.streaming.is_some()
-    }
-
-    pub(super) fn pager(&self) -> Option<&Mutex<Pager>> {
-        self.1.streaming.as_ref().map(|streaming| &*streaming.pager)
-    }
-
-    pub(super) fn spill(&self) -> Spill {
-        self.1.streaming.as_ref().map_or(Spill::Memory, |streaming| streaming.spill.clone())
-    }
-
     /// The most device memory that a job may take, where that is known.
     pub fn memory_cap(&self) -> Option<u64> {
         let sharers =
@@ -241,11 +192,6 @@ impl Gpu {
     /// The size of one chunk of anything that grows with the graph.
     pub fn chunk_bytes(&self) -> usize {
         self.workspace_bytes(self.unstreamed_chunk_bytes())
-    }
-
-    /// `wanted`, or as much of it as a streamed job can spare for one matrix.
-    pub(crate) fn workspace_bytes(&self, wanted: usize) -> usize {
-        self.1.streaming.as_ref().map_or(wanted, |streaming| wanted.min(streaming.chunk_bytes()))
     }
 
     pub(crate) fn unstreamed_chunk_bytes(&self) -> usize {

@@ -70,7 +70,7 @@ pub(super) fn too_little(cap: u64, needed: u64) -> Error {
 impl Gpu {
     /// The handle to run a job on: this one if the job fits, and otherwise one that streams. `plan`
     /// builds the job on a [planner](Self::planner). Returns what the job needs unstreamed, too.
-    pub fn fitted(&self, plan: impl Fn(&Self) -> Result<()>) -> Result<(Self, u64)> {
+    pub(crate) fn fitted(&self, plan: impl Fn(&Self) -> Result<()>) -> Result<(Self, u64)> {
         let planned = |like: &Self| {
             let planner = Self::planner(Some(like));
             plan(&planner).map(|()| planner)

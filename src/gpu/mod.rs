@@ -16,6 +16,7 @@ mod pager;
 mod placement;
 mod profile;
 mod program;
+mod scope;
 mod shader;
 mod table;
 mod tuning;

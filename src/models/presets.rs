@@ -127,7 +127,7 @@ impl Recipe {
                 Self { epochs: 1, epoch_share: 0.0, min_steps: 1, layers: 10, ..table }
             }
             (ModelKind::Node2vec, _) => {
-                Self { batch: 2048, epoch_share: 1.0, min_steps: 30, learning_rate: 2e-2, ..table }
+                Self { batch: 2048, epoch_share: 1.0, min_steps: 30, learning_rate: 1e-2, ..table }
             }
             // Its authors' negative weight of 128 is for millions of nodes, and holds back a small graph.
             (ModelKind::Ultragcn, _) => {

@@ -225,7 +225,7 @@ recipe! {
     walk_q: f64 where 0.02..=50.0,
     /// Most steps between two nodes of a walk that make a pair
     window: usize where 1..=20,
-    /// Negatives for each such pair
+    /// Negatives for each node of a walk
     walk_negatives: usize where 1..=20,
     /// Most epochs of the node2vec table that a frozen model starts from
     pretraining_epochs: usize where 1..=1_000_000,

@@ -9,13 +9,13 @@ pub struct SkipGram {
     pub length: usize,
     /// The most steps between the nodes of a pair.
     pub window: usize,
-    /// For each pair. The pairs that start at one place share theirs.
+    /// For each place in a walk.
     pub negatives: usize,
 }
 
 impl SkipGram {
     /// `x` has the rows of [`Walks::draw`](super::Walks::draw). `losses`, a term for each place of
-    /// each walk, sums to the mean over the pairs.
+    /// each walk, sums to the mean over the pairs plus the mean over the negatives.
     pub fn record(self, program: &mut Program, x: &Matrix, d_x: &Matrix, losses: &Array<f32>) {
         let Self { length, window, negatives } = self;
         let walks = x.rows() / (length + 1);
@@ -31,7 +31,7 @@ impl SkipGram {
         };
         program.push(
             (kernel(losses.len()).real("pull", 1.0 / (pairs * walks) as f32))
-                .real("push", 1.0 / losses.len() as f32)
+                .real("push", 1.0 / (losses.len() * negatives) as f32)
                 .output("slopes", &slopes)
                 .output("losses", losses),
         );

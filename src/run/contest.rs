@@ -3,7 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use super::training::{fitted, pretrain};
+use super::planning::fitted;
+use super::training::pretrain;
 use super::{Dataset, Trial};
 use crate::Result;
 use crate::gpu::{Gpu, GpuOptions};

@@ -11,6 +11,7 @@ mod format;
 mod inputs;
 mod keeper;
 mod placement;
+mod planning;
 mod ranking;
 mod studies;
 mod training;
@@ -21,9 +22,10 @@ pub use comparison::{ComparisonRow, Contender, Trial, compare};
 pub use contest::Contest;
 pub use dataset::Dataset;
 pub use folder::RunFolder;
+pub use planning::memory_needed;
 pub use ranking::{Ranking, Recommendation};
 pub use studies::Study;
-pub use training::{memory_needed, train};
+pub use training::train;
 
 use serde::{Deserialize, Serialize};
 

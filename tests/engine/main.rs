@@ -7,5 +7,6 @@ mod formats;
 mod gradients;
 mod graphs;
 mod heuristics;
+mod node_files;
 mod reader;
 mod training;

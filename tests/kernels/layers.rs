@@ -208,7 +208,7 @@ pub fn skip_gram(gpu: &Gpu) {
                 );
             }
             let mean = |terms: Vec<f64>| terms.iter().sum::<f64>() / terms.len() as f64;
-            mean(pulls) + negatives as f64 * mean(pushes)
+            mean(pulls) + mean(pushes)
         },
     );
 }

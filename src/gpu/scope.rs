@@ -1,0 +1,61 @@
+//! What handles of one device can differ in: streaming, ranks, and who hears notices.
+
+use std::sync::{Arc, Mutex};
+
+use super::Gpu;
+use super::memory::Streaming;
+use super::pager::Pager;
+use crate::host::Spill;
+use crate::ranks::Ranks;
+
+type Listener = Arc<dyn Fn(&str) + Send + Sync>;
+
+#[derive(Clone, Default)]
+pub(super) struct Scope {
+    pub streaming: Option<Streaming>,
+    ranks: Ranks,
+    listener: Option<Listener>,
+}
+
+impl Gpu {
+    /// Tells `listener` what a user should know, such as that a job streams.
+    pub fn notifying(mut self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        self.1.listener = Some(Arc::new(listener));
+        self
+    }
+
+    pub(crate) fn notice(&self, text: &str) {
+        self.1.listener.iter().for_each(|listener| listener(text));
+    }
+
+    /// A handle whose tables are shared among `ranks`.
+    pub(crate) fn among(&self, ranks: Ranks) -> Self {
+        Self(self.0.clone(), Scope { ranks, ..self.1.clone() })
+    }
+
+    /// A handle whose tables are this rank's alone.
+    pub(crate) fn alone(&self) -> Self {
+        self.among(Ranks::default())
+    }
+
+    pub(crate) fn ranks(&self) -> &Ranks {
+        &self.1.ranks
+    }
+
+    pub(crate) fn is_streaming(&self) -> bool {
+        self.1.streaming.is_some()
+    }
+
+    pub(super) fn pager(&self) -> Option<&Mutex<Pager>> {
+        self.1.streaming.as_ref().map(|streaming| &*streaming.pager)
+    }
+
+    pub(super) fn spill(&self) -> Spill {
+        self.1.streaming.as_ref().map_or(Spill::Memory, |streaming| streaming.spill.clone())
+    }
+
+    /// `wanted`, or as much of it as a streamed job can spare for one matrix.
+    pub(crate) fn workspace_bytes(&self, wanted: usize) -> usize {
+        self.1.streaming.as_ref().map_or(wanted, |streaming| wanted.min(streaming.chunk_bytes()))
+    }
+}

@@ -1,0 +1,277 @@
+//! A sparse matrix on the device, laid out for [`spmm`](super::spmm).
+//!
+//! The matrix is cut into blocks that each read one chunk of the input and write one chunk of the
+//! output. Within a block, long rows are cut into segments: the first goes straight to the output,
+//! the others to scratch rows, which a further pass of the same kernel adds up.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use super::Dropout;
+use crate::gpu::{Array, Cut, Gpu, Matrix, Table};
+use crate::graph::Csr;
+
+/// The longest loop of a thread. It balances power-law graphs.
+const SEGMENT_ENTRIES: usize = 128;
+/// Segments are sorted by length within windows, which keeps the work even across a dispatch.
+const SORT_WINDOW: usize = 4096;
+const STREAMED_TOGETHER: usize = 3;
+
+/// A sparse matrix on the device, laid out for tables of one width.
+pub struct SparseMatrix {
+    pub(super) passes: Vec<Pass>,
+    /// Among several ranks: room for a chunk of the input that another holds.
+    pub(super) visitor: Option<Matrix>,
+    pub(super) shape: (usize, usize),
+    pub(super) width: usize,
+    /// Those of the input and of the output.
+    pub(super) cuts: [Cut; 2],
+    /// With, for each pass, what stands for each of its entries in the draw.
+    pub(super) dropout: Option<(Dropout, Vec<Array<[u32; 2]>>)>,
+}
+
+pub(super) struct Pass {
+    /// The output row and first entry of each segment, then an end marker.
+    pub(super) segments: Array<[u32; 2]>,
+    /// The input row and weight of each entry.
+    pub(super) entries: Array<[u32; 2]>,
+    pub(super) route: Route,
+}
+
+#[derive(Clone)]
+pub(super) struct Route {
+    pub(super) input: Place,
+    pub(super) output: Place,
+    pub(super) start: Start,
+}
+
+#[derive(Clone)]
+pub(super) enum Place {
+    Chunk(usize),
+    Scratch(Matrix),
+}
+
+/// What a pass adds its sums to.
+#[derive(Clone, Copy)]
+pub(super) enum Start {
+    Zero,
+    Base,
+    Output,
+}
+
+/// Entries that add up to one output row.
+#[derive(Clone)]
+struct Span {
+    output_row: u32,
+    /// The matrix row that they come from.
+    row: usize,
+    entries: Range<usize>,
+}
+
+/// From a matrix row and an entry's index, its input row and weight.
+type EntryOf<'a> = &'a (dyn Fn(usize, usize) -> [u32; 2] + Sync);
+
+impl SparseMatrix {
+    /// The matrix with the entries of `pattern`. `weight` gets an entry's row and its index in
+    /// [`Csr::columns`]. The products will be with tables of `cols` rows and `width` columns.
+    pub fn upload(
+        gpu: &Gpu,
+        pattern: &Csr,
+        cols: usize,
+        width: usize,
+        weight: impl Fn(usize, usize) -> f32 + Sync,
+    ) -> Self {
+        Self::cut(
+            gpu,
+            pattern,
+            (cols, width),
+            [cols, pattern.rows()].map(|rows| Cut::of(gpu, rows, width)),
+            weight,
+        )
+    }
+
+    /// Like [`upload`](Self::upload), for an input and an output that are cut as these are.
+    pub fn between(
+        gpu: &Gpu,
+        pattern: &Csr,
+        tables: [&Table; 2],
+        weight: impl Fn(usize, usize) -> f32 + Sync,
+    ) -> Self {
+        let shape = (tables[0].rows(), tables[0].cols());
+        Self::cut(gpu, pattern, shape, tables.map(Table::cut), weight)
+    }
+
+    /// Drops entries from each product. Two matrices drop alike where `identity` agrees.
+    pub fn with_dropout(
+        self,
+        gpu: &Gpu,
+        pattern: &Csr,
+        identity: impl Fn(usize) -> usize + Sync,
+        dropout: Dropout,
+    ) -> Self {
+        let as_weight = |_, at| f32::from_bits(identity(at) as u32 % (1 << 30));
+        let twin = Self::cut(gpu, pattern, (self.shape.1, self.width), self.cuts, as_weight);
+        let identities = twin.passes.into_iter().map(|pass| pass.entries).collect();
+        Self { dropout: Some((dropout, identities)), ..self }
+    }
+
+    fn cut(
+        gpu: &Gpu,
+        pattern: &Csr,
+        (cols, width): (usize, usize),
+        cuts: [Cut; 2],
+        weight: impl Fn(usize, usize) -> f32 + Sync,
+    ) -> Self {
+        let shape = (pattern.rows(), cols);
+        let [chunk_cols, chunk_rows] = cuts.map(|cut| cut.chunk_rows);
+        let visitor = cuts[0].is_shared().then(|| Matrix::zeros(gpu, chunk_cols, width));
+        let mut matrix = Self { passes: Vec::new(), visitor, shape, width, cuts, dropout: None };
+        let own = cuts[1].rows_of(gpu.ranks().own, pattern.rows());
+        if gpu.is_planner() {
+            return matrix.planned(gpu, pattern, own);
+        }
+        // Output chunks that take their turns together share each trip of an input chunk.
+        let together = match () {
+            () if cuts[0].is_shared() => own.len().max(1),
+            () if gpu.is_streaming() => STREAMED_TOGETHER * chunk_rows,
+            () => chunk_rows,
+        };
+        for group in own.clone().step_by(together) {
+            for first_col in (0..cols).step_by(chunk_cols) {
+                for first_row in (group..own.end.min(group + together)).step_by(chunk_rows) {
+                    let rows = first_row..own.end.min(first_row + chunk_rows);
+                    matrix.add_block(
+                        gpu,
+                        pattern,
+                        [rows, first_col..cols.min(first_col + chunk_cols)],
+                        &weight,
+                    );
+                }
+            }
+        }
+        matrix
+    }
+
+    /// About as large, and as widely bound, as the real matrix.
+    fn planned(mut self, gpu: &Gpu, pattern: &Csr, rows: Range<usize>) -> Self {
+        let entries = pattern.offsets()[rows.end] - pattern.offsets()[rows.start];
+        let tails: usize =
+            rows.clone().map(|row| pattern.degree(row).saturating_sub(1) / SEGMENT_ENTRIES).sum();
+        let segments = entries
+            .min(rows.len() * self.shape.1.div_ceil(self.cuts[0].chunk_rows))
+            .max(rows.len());
+        let passes = (8 * segments.max(entries)).div_ceil(gpu.chunk_bytes());
+        let output = Place::Chunk(rows.start / self.cuts[1].chunk_rows);
+        self.passes.extend((0..passes).map(|_| Pass {
+            segments: Array::zeros(gpu, segments / passes + 2),
+            entries: Array::zeros(gpu, entries / passes),
+            route: Route { input: Place::Chunk(0), output: output.clone(), start: Start::Base },
+        }));
+        let scratch_rows = tails.div_ceil(passes.max(1));
+        self.passes.extend((0..passes.min(tails)).map(|_| Pass {
+            segments: Array::zeros(gpu, 2),
+            entries: Array::zeros(gpu, 0),
+            route: Route {
+                input: Place::Scratch(Matrix::zeros(gpu, scratch_rows, self.width)),
+                output: output.clone(),
+                start: Start::Output,
+            },
+        }));
+        self
+    }
+
+    fn add_block(
+        &mut self,
+        gpu: &Gpu,
+        pattern: &Csr,
+        [rows, cols]: [Range<usize>; 2],
+        weight: &(impl Fn(usize, usize) -> f32 + Sync),
+    ) {
+        let span_of = |row: usize| {
+            let at = |col: usize| {
+                pattern.span(row).start + pattern.row(row).partition_point(|&c| (c as usize) < col)
+            };
+            Span {
+                output_row: (row - rows.start) as u32,
+                row,
+                entries: at(cols.start)..at(cols.end),
+            }
+        };
+        // The first block of a row sets its output, so it lists the empty rows too.
+        let spans: Vec<_> = rows
+            .clone()
+            .into_par_iter()
+            .map(span_of)
+            .filter(|span| cols.start == 0 || !span.entries.is_empty())
+            .collect();
+        let route = Route {
+            input: Place::Chunk(cols.start / self.cuts[0].chunk_rows),
+            output: Place::Chunk(rows.start / self.cuts[1].chunk_rows),
+            start: if cols.start == 0 { Start::Base } else { Start::Output },
+        };
+        let entry =
+            |row, at: usize| [pattern.columns()[at] - cols.start as u32, weight(row, at).to_bits()];
+        for group in groups(&spans, gpu.chunk_bytes() / 8) {
+            self.add_spans(gpu, group, &entry, &route);
+        }
+    }
+
+    fn add_spans(&mut self, gpu: &Gpu, spans: &[Span], entry: EntryOf, route: &Route) {
+        let (mut heads, mut tails, mut tail_sums) = (Vec::new(), Vec::new(), Vec::new());
+        for span in spans {
+            let piece = |start: usize| start..span.entries.end.min(start + SEGMENT_ENTRIES);
+            heads.push(Span { entries: piece(span.entries.start), ..*span });
+            let first_tail = tails.len();
+            for start in span.entries.clone().step_by(SEGMENT_ENTRIES).skip(1) {
+                tails.push(Span { output_row: tails.len() as u32, entries: piece(start), ..*span });
+            }
+            if tails.len() > first_tail {
+                tail_sums.push(Span { entries: first_tail..tails.len(), ..*span });
+            }
+        }
+        self.passes.push(Pass::upload(gpu, heads, entry, route.clone()));
+        if !tails.is_empty() {
+            let scratch = Place::Scratch(Matrix::zeros(gpu, tails.len(), self.width));
+            let to_scratch = Route { output: scratch.clone(), start: Start::Zero, ..route.clone() };
+            self.passes.push(Pass::upload(gpu, tails, entry, to_scratch));
+            let from_scratch = Route { input: scratch, start: Start::Output, ..route.clone() };
+            self.add_spans(gpu, &tail_sums, &|_, at| [at as u32, 1f32.to_bits()], &from_scratch);
+        }
+    }
+}
+
+/// Runs of spans whose entries and segments fit in `budget` elements each.
+fn groups(mut spans: &[Span], budget: usize) -> impl Iterator<Item = &[Span]> {
+    std::iter::from_fn(move || {
+        let mut used = 0;
+        let fitting = spans.iter().take_while(|span| {
+            used += span.entries.len().max(1);
+            used < budget
+        });
+        spans.split_off(..fitting.count().max(1))
+    })
+}
+
+impl Pass {
+    fn upload(gpu: &Gpu, mut spans: Vec<Span>, entry: EntryOf, route: Route) -> Self {
+        let windows: Vec<Vec<_>> = (spans.par_chunks_mut(SORT_WINDOW))
+            .map(|window| {
+                window.sort_by_key(|span| Reverse(span.entries.len()));
+                let entries =
+                    window.iter().map(|span| span.entries.clone().map(|at| entry(span.row, at)));
+                entries.flatten().collect()
+            })
+            .collect();
+        let mut segments = Vec::with_capacity(spans.len() + 1);
+        let mut start = 0;
+        for span in &spans {
+            segments.push([span.output_row, start]);
+            start += span.entries.len() as u32;
+        }
+        segments.push([0, start]);
+        let entries = Array::upload(gpu, &windows.concat());
+        Self { segments: Array::upload(gpu, &segments), entries, route }
+    }
+}
