@@ -25,7 +25,7 @@ test-python: setup
 
 # It leaves a binary with MPI in target/release, until the next build.
 test-mpi: setup
-	command -v mpirun mpicc | wc -l | grep -q 2 || scripts/install-package libopenmpi-dev openmpi-devel openmpi openmpi4-devel
+	command -v mpicc || scripts/install-package libopenmpi-dev openmpi-devel openmpi openmpi4-devel
 	ls /usr/lib*/libclang*.so /usr/lib/llvm-*/lib/libclang*.so 2>/dev/null | grep -q . || scripts/install-package libclang-dev clang-devel clang clang-devel
 	cargo clippy --locked --features mpi --lib --test ranks -- --deny warnings
 	cargo test --release --locked --features mpi --test ranks -- --test-threads 1
