@@ -27,7 +27,7 @@ test-python: setup
 test-mpi: setup
 	command -v mpicc || scripts/install-package libopenmpi-dev openmpi-devel openmpi openmpi4-devel
 	ls /usr/lib*/libclang*.so /usr/lib/llvm-*/lib/libclang*.so 2>/dev/null | grep -q . || scripts/install-package libclang-dev clang-devel clang clang-devel
-	cargo clippy --locked --features mpi --lib --test ranks -- --deny warnings
+	cargo clippy --release --locked --features mpi --lib --test ranks -- --deny warnings
 	cargo test --release --locked --features mpi --test ranks -- --test-threads 1
 
 # These two, and bench-peers, need XGCN_DATA, the folder of real graphs.

@@ -69,7 +69,7 @@ macro_rules! defaults {
 // whose rounding acts like another seed. docs/accuracy.md has the targets, and which are missed.
 defaults! {
     default_on_lastfm_asia: "lastfm-asia" "" at 100 keeps [0.725, 0.350, 0.695],
-    default_on_deezer_hu: "deezer-hu" "" at 100 keeps [0.548, 0.232, 0.508],
+    slow_default_on_deezer_hu: "deezer-hu" "" at 100 keeps [0.548, 0.232, 0.508],
     default_on_wiki_vote: "wiki-vote" "" at 100 keeps [0.585, 0.225, 0.555],
     slow_default_on_epinions: "epinions" "" at 100 keeps [0.648, 0.380, 0.480],
     slow_default_on_gowalla: "gowalla" "--format adjacency --bipartite" at 20 keeps [0.192, 0.153, 0.160],

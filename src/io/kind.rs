@@ -40,7 +40,8 @@ pub fn from_links(as_written: &Graph) -> (Kind, String) {
     let is_clear = |share: &f64| !(0.5..5.0).contains(share) && !(95.0..99.5).contains(share);
     if let Some(share) = estimated_share(as_written.outward()).filter(is_clear) {
         let kind = if (5.0..95.0).contains(&share) { Kind::Directed } else { Kind::Undirected };
-        return (kind, format!("about {share:.0}% of the linked pairs appear both ways"));
+        let decimals = usize::from(kind == Kind::Undirected);
+        return (kind, format!("about {share:.decimals$}% of the linked pairs appear both ways"));
     }
     let pairs = as_written.both_ways().entries() / 2;
     let returned = as_written.edges() - pairs;

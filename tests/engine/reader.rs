@@ -201,7 +201,8 @@ fn a_large_graph_gets_the_kind_that_a_count_would_give() {
     for (one_in, kind, share) in [
         (2, Kind::Directed, "about 50%"),
         (50, Kind::Directed, "2.0%"),
-        (200, Kind::Undirected, "0.5%"),
+        (125, Kind::Undirected, "0.8%"),
+        (1000, Kind::Undirected, "about 0.1%"),
     ] {
         let returned = (0..600_000).step_by(one_in).map(|node| (node + 1, node));
         let text: String = (0..600_000)
