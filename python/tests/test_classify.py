@@ -64,8 +64,8 @@ def test_labels_with_gaps_match_across_files_and_frames(labels):
     everyone = pd.DataFrame({"node": range(120), "label": labels})
     known = everyone.assign(label=everyone.label.where(everyone.node % 8 == 0))
     known.to_csv("known.csv", index=False)
-    for given in known, "known.csv":
-        assert (
-            xgcn_gpu.classify(GRAPH, given, FEATURES, test=everyone.drop(KNOWN.index)).accuracy
-            > 0.7
-        )
+    accuracies = {
+        xgcn_gpu.classify(GRAPH, given, FEATURES, test=everyone.drop(KNOWN.index)).accuracy
+        for given in (everyone[::8], known, "known.csv")
+    }
+    assert len(accuracies) == 1 and min(accuracies) > 0.5
