@@ -65,6 +65,8 @@ def test_other_threads_run_and_ctrl_c_stops_training(named, out):
             time.sleep(0.02)
         os.kill(os.getpid(), signal.SIGINT)
 
+    # A shell's background job starts with the signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=press_after_ticks).start()
     with pytest.raises(KeyboardInterrupt):
         xgcn_gpu.train(named, out=out, **ENDLESS)
