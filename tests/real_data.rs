@@ -70,7 +70,7 @@ macro_rules! defaults {
 defaults! {
     default_on_lastfm_asia: "lastfm-asia" "" at 100 keeps [0.725, 0.350, 0.695],
     slow_default_on_deezer_hu: "deezer-hu" "" at 100 keeps [0.548, 0.232, 0.508],
-    default_on_wiki_vote: "wiki-vote" "" at 100 keeps [0.585, 0.225, 0.555],
+    slow_default_on_wiki_vote: "wiki-vote" "" at 100 keeps [0.585, 0.225, 0.555],
     slow_default_on_epinions: "epinions" "" at 100 keeps [0.648, 0.380, 0.480],
     slow_default_on_gowalla: "gowalla" "--format adjacency --bipartite" at 20 keeps [0.192, 0.153, 0.160],
 }
@@ -97,7 +97,7 @@ bars! {
     ppr_on_lastfm_asia: "lastfm-asia" "--model ppr" reaches 0.707,
     ppr_on_deezer_hu: "deezer-hu" "--model ppr" reaches 0.504,
     ppr_on_wiki_vote: "wiki-vote" "--model ppr" reaches 0.272,
-    ppr_on_epinions: "epinions" "--model ppr" reaches 0.593,
+    slow_ppr_on_epinions: "epinions" "--model ppr" reaches 0.593,
     lightgcn_on_lastfm_asia: "lastfm-asia" "--model lightgcn" reaches 0.683,
     slow_pprgo_on_lastfm_asia: "lastfm-asia" "--model pprgo" reaches 0.599,
     slow_lightgcn_on_deezer_hu: "deezer-hu" "--model lightgcn" reaches 0.425,
