@@ -17,7 +17,7 @@
 //! # Ok::<_, Error>(())
 //! ```
 //!
-//! Edges in memory come as a [`Frame`]; `examples/recommend.rs` runs without a file.
+//! Edges in memory come as a [`Frame`]; `docs/example.rs` runs without a file.
 //!
 //! The items at the crate's root are the API. The hidden modules are the engine's layers, public
 //! for the tests and benchmarks; they change freely.
