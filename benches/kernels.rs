@@ -109,7 +109,8 @@ fn networks(c: &mut Criterion) {
                 extra: matrix(1, outputs),
                 out: matrix(ROWS, outputs),
             });
-            ops::chain_forward(program, &matrix(ROWS, 66), &links, precision);
+            let chain = ops::Chain { input: matrix(ROWS, 66), links: links.into(), precision };
+            ops::chain_forward(program, &[chain]);
         });
     }
 }
@@ -125,7 +126,7 @@ fn whole_tables(c: &mut Criterion) {
         ops::whiten(program, &table(NODES, DIM), &table(NODES, DIM))
     });
     time(c, "table", "copy", NODES * DIM, |program| {
-        ops::copy_table(program, &table(NODES, DIM), &table(NODES, DIM))
+        ops::copy_tables(program, [(&table(NODES, DIM), &table(NODES, DIM))])
     });
     time(c, "table", "noise", NODES * DIM, |program| {
         ops::noise(program, 0, 1.0, &table(NODES, DIM))
@@ -210,7 +211,12 @@ fn batches(c: &mut Criterion) {
     time(c, "batch", "adam", 1024 * 1024, |program| {
         let (state, clock) =
             (ops::AdamState::new(|| Table::zeros(&GPU, 1024, 1024)), Clock::new(&GPU));
-        ops::adam(program, &state, None, ops::Rate::constant(1e-3), &clock);
+        ops::adam(
+            program,
+            &[ops::AdamStep { state: &state, touched: None }],
+            ops::Rate::constant(1e-3),
+            &clock,
+        );
         ops::end_step(program, &[Array::zeros(&GPU, 4096)], &clock);
     });
     time(c, "batch", "penalty", ROWS * DIM, |program| {

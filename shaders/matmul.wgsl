@@ -14,11 +14,17 @@ fn emit(part: u32, row: u32, quad: u32, sums: vec4f) {
 #if has.bias
     value += bias_get(0u, quad);
 #endif
+#for name in ["identity", "tanh", "relu"]
+#if fixed.ACTIVATION is undefined or fixed.ACTIVATION == loop.index0
+    if ACTIVATION == {{ loop.index0 }}u {
 #if has.activated
-    value = slope_{{ ACTIVATION }}(value, activated_get(row, quad));
+        value = slope_{{ name }}(value, activated_get(row, quad));
 #else
-    value = apply_{{ ACTIVATION }}(value);
+        value = apply_{{ name }}(value);
 #endif
+    }
+#endif
+#endfor
 #if has.addend
     value += p.addend_scale * addend_get(row, quad);
 #endif

@@ -1,5 +1,5 @@
 // out[row] = scale * the sum of x[row], x[row + rows], x[row + 2 * rows] and so on, in that order,
-// plus addend_scale * addend[row].
+// and with ADDS, plus addend_scale * addend[row].
 
 fn run(item: u32) {
     let row = item / QUADS;
@@ -9,8 +9,8 @@ fn run(item: u32) {
         sum += x_get(at, quad);
     }
     sum *= p.scale;
-#if has.addend
-    sum += p.addend_scale * addend_get(row, quad);
-#endif
+    if ADDS == 1u {
+        sum += p.addend_scale * addend_get(row, quad);
+    }
     out_set(row, quad, sum);
 }

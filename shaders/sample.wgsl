@@ -1,14 +1,23 @@
 // Draws a batch into nodes = [sources, targets, negatives], from the seed and the step alone.
 // Each chunk of edges owns a share of the 32-bit tickets, in proportion to its length or weight.
-// Without `edges`, an edge's two random words stand in its place, for the host to look up.
+// Without `edges`, it draws for the coming steps too, a batch after another, and an edge's two
+// random words stand in its place for the host to look up.
 #include "common/hash"
 
-fn run(item: u32) {
-    let bits = hash(vec4u(p.seed, 0x73616d70u, step_get(0u), item));
+fn run(index: u32) {
+#if has.edges
+    let ahead = 0u;
+    let item = index;
+#else
+    let ahead = index / max(p.batch, p.negatives);
+    let item = index % max(p.batch, p.negatives);
+#endif
+    let first = ahead * (2u * p.batch + p.negatives);
+    let bits = hash(vec4u(p.seed, 0x73616d70u, step_get(0u) + ahead, item));
 #if not has.edges
     if item < p.batch {
-        nodes_set(item, bits.x);
-        nodes_set(p.batch + item, bits.y);
+        nodes_set(first + item, bits.x);
+        nodes_set(first + p.batch + item, bits.y);
     }
 #else
     if item < p.batch && bits.x >= p.first_ticket && bits.x <= p.last_ticket {
@@ -30,6 +39,6 @@ fn run(item: u32) {
     }
 #endif
     if item < p.negatives {
-        nodes_set(2u * p.batch + item, p.first_target + bits.z % p.targets);
+        nodes_set(first + 2u * p.batch + item, p.first_target + bits.z % p.targets);
     }
 }

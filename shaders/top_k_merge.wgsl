@@ -1,95 +1,133 @@
-// Moves each source's candidates into its list, a heap of (target, score) with the worst on top.
-// Known links are dropped here. STAGE is "start", "merge", or "sort" to order a list best first.
-#include "common/hash"
+// A workgroup moves one source's candidates into its list, which it keeps sorted, best first.
+// In each round it admits the candidates that belong there, sorts them, and merges the two in place.
+// Known links are dropped here.
+#include "common/order"
 #include "common/lists"
 
-var<private> heap: u32;
-var<private> source: u32;
+const THREADS = {{ THREADS }}u;
+const ROUND = 4u * THREADS;
 
-fn is_worse(a: vec2u, b: vec2u) -> bool {
-    let scores = bitcast<vec2f>(vec2u(a.y, b.y));
-    if scores.x != scores.y {
-        return scores.x < scores.y;
-    }
-    // Equal scores fall in a random order, so that a constant model measures at chance.
-    let a_ticket = hash(vec4u(p.seed, 0x74696573u, source, a.x)).x;
-    let b_ticket = hash(vec4u(p.seed, 0x74696573u, source, b.x)).x;
-    return a_ticket < b_ticket || (a_ticket == b_ticket && a.x > b.x);
+var<private> list: u32;
+var<workgroup> admitted: atomic<u32>;
+var<workgroup> arrivals: array<vec2u, ROUND>;
+// Where each arrival goes in the list.
+var<workgroup> places: array<u32, ROUND>;
+
+fn barrier() {
+    storageBarrier();
+    workgroupBarrier();
 }
 
-// Puts `entry` in place of the top of a heap of `len` entries. Ends within log2(len) turns.
-fn replace_top(entry: vec2u, len: u32) {
-    var hole = 0u;
-    while 2u * hole + 1u < len {
-        let left = 2u * hole + 1u;
-        let right = min(left + 1u, len - 1u);
-        let left_entry = lists_get(heap + left);
-        let right_entry = lists_get(heap + right);
-        let goes_right = right != left && is_worse(right_entry, left_entry);
-        let child = select(left_entry, right_entry, goes_right);
-        if !is_worse(child, entry) {
-            break;
-        }
-        lists_set(heap + hole, child);
-        hole = select(left, right, goes_right);
-    }
-    lists_set(heap + hole, entry);
+// A NaN has no place in the order. Its bits are tested, since compilers assume that there is none.
+fn is_a_number(entry: vec2u) -> bool {
+    return (entry.y & 0x7fffffffu) <= 0x7f800000u;
 }
 
-// Adds `entry` to a heap of `len` entries. Ends within log2(len) turns.
-fn push(entry: vec2u, len: u32) {
-    var hole = len;
-    while hole > 0u {
-        let parent = lists_get(heap + (hole - 1u) / 2u);
-        if !is_worse(entry, parent) {
-            break;
-        }
-        lists_set(heap + hole, parent);
-        hole = (hole - 1u) / 2u;
+// Fills `arrivals` from a run of the candidates, in any order. Returns how many there are.
+fn admit(slot: u32, first: u32, end: u32, length: u32, thread: u32) -> u32 {
+    if thread == 0u {
+        atomicStore(&admitted, 0u);
     }
-    lists_set(heap + hole, entry);
-}
-
-fn run(slot: u32) {
-    heap = slot * p.k;
-    source = query_source(slot);
-#if STAGE == "start"
-    lengths_set(slot, 0u);
-#if has.bars
-    bars_set(slot, LOWEST);
-#endif
-#elif STAGE == "merge"
-#if has.counts
-    let span = vec2u(0u, counts_get(slot));
-#else
-    let span = vec2u(p.first, p.end);
-#endif
-    var len = lengths_get(slot);
-    for (var index = span.x; index < span.y; index++) {
-        let entry = candidates_get(slot * p.capacity + index);
-        if (len < p.k || is_worse(lists_get(heap), entry)) && entry.x != source {
+    workgroupBarrier();
+    let worst = lists_get(list + p.k - 1u);
+    for (var index = first + thread; index < end; index += THREADS) {
+        let entry = candidates_get(index);
+        if is_a_number(entry) && entry.x != source && (length < p.k || is_worse(worst, entry)) {
             if is_allowed(entry.x) && !query_holds(slot, entry.x) {
-                if len < p.k {
-                    push(entry, len);
-                    len++;
-                } else {
-                    replace_top(entry, len);
-                }
+                arrivals[atomicAdd(&admitted, 1u)] = entry;
             }
         }
     }
-    lengths_set(slot, len);
+    workgroupBarrier();
+    let count = atomicLoad(&admitted);
+    workgroupBarrier();
+    return count;
+}
+
+// A bitonic network in which every comparison points the same way, so that it needs no padding.
+fn sort_arrivals(count: u32, thread: u32) {
+    for (var run = 1u; run < count; run *= 2u) {
+        for (var gap = run; gap > 0u; gap /= 2u) {
+            for (var pair = thread; pair < count; pair += THREADS) {
+                let low = 2u * pair - (pair & (gap - 1u));
+                let high = low ^ select(gap, 2u * run - 1u, gap == run);
+                if high < count {
+                    let earlier = arrivals[low];
+                    let later = arrivals[high];
+                    if is_worse(earlier, later) {
+                        arrivals[low] = later;
+                        arrivals[high] = earlier;
+                    }
+                }
+            }
+            workgroupBarrier();
+        }
+    }
+}
+
+// How many of the first `count` are better than `entry`. Ends within log2(count) turns.
+#for name, element in [("listed", "lists_get(list + middle)"), ("arrived", "arrivals[middle]")]
+fn better_{{ name }}(entry: vec2u, count: u32) -> u32 {
+    var low = 0u;
+    for (var high = count; low < high;) {
+        let middle = (low + high) / 2u;
+        let is_better = is_worse(entry, {{ element }});
+        low = select(low, middle + 1u, is_better);
+        high = select(middle, high, is_better);
+    }
+    return low;
+}
+#endfor
+
+fn merge_arrivals(count: u32, length: u32, thread: u32) {
+    for (var index = thread; index < count; index += THREADS) {
+        places[index] = index + better_listed(arrivals[index], length);
+    }
+    // Entries only move towards the end, so starting there overwrites none that has yet to move.
+    for (var block = (length + THREADS - 1u) / THREADS; block > 0u; block--) {
+        let index = (block - 1u) * THREADS + thread;
+        let entry = lists_get(list + min(index, length - 1u));
+        let place = index + better_arrived(entry, count);
+        barrier();
+        if index < length && place < p.k {
+            lists_set(list + place, entry);
+        }
+    }
+    for (var index = thread; index < count; index += THREADS) {
+        if places[index] < p.k {
+            lists_set(list + places[index], arrivals[index]);
+        }
+    }
+    barrier();
+}
+
+fn run(group: u32, thread: u32) {
+    let slot = p.first_slot + group;
+    list = slot * p.k;
+    source = query_source(slot);
+    let row = group * p.capacity;
 #if has.counts
-    counts_set(slot, 0u);
-    if len == p.k {
-        bars_set(slot, bitcast<f32>(lists_get(heap).y));
-    }
-#endif
+    let span = row + vec2u(0u, counts_get(slot));
 #else
-    for (var len = lengths_get(slot); len > 1u; len--) {
-        let last = lists_get(heap + len - 1u);
-        lists_set(heap + len - 1u, lists_get(heap));
-        replace_top(last, len - 1u);
-    }
+    let span = row + vec2u(p.first, p.end);
 #endif
+    var length = select(lengths_get(slot), 0u, p.is_first == 1u);
+    for (var first = span.x; first < span.y; first += ROUND) {
+        let count = admit(slot, first, min(span.y, first + ROUND), length, thread);
+        if count > 0u {
+            sort_arrivals(count, thread);
+            merge_arrivals(min(count, p.k), length, thread);
+            length = min(length + count, p.k);
+        }
+    }
+    barrier();
+    if thread == 0u {
+        lengths_set(slot, length);
+#if has.counts
+        counts_set(slot, 0u);
+        // The last merge leaves the bar as the next run needs it.
+        let has_bar = length == p.k && p.is_last == 0u;
+        bars_set(slot, select(LOWEST, bitcast<f32>(lists_get(list + p.k - 1u).y), has_bar));
+#endif
+    }
 }

@@ -12,7 +12,7 @@ jobs:
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - run: rustup default 1.95.0
+      - run: rustup default 1.100
       # The runner's conda supplies the newer lavapipe.
       - run: bash .ci/run
 
@@ -30,5 +30,5 @@ jobs:
       XGCN_DEVICE: ${{ matrix.device }}
     steps:
       - uses: actions/checkout@v4
-      - run: rustup default 1.95.0
+      - run: rustup default 1.100
       - run: cargo test --release --locked --test kernels

@@ -12,8 +12,8 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-22.04, target: x86_64-unknown-linux-gnu }
-          - { os: ubuntu-22.04-arm, target: aarch64-unknown-linux-gnu }
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-gnu }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-gnu }
           - { os: macos-latest, target: aarch64-apple-darwin }
           - { os: windows-latest, target: x86_64-pc-windows-msvc, ending: .exe }
     runs-on: ${{ matrix.os }}
@@ -26,7 +26,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: rustup default 1.95.0
+      - run: rustup default 1.100
       - name: Build the binary
         run: |
           cargo build --release --locked
@@ -36,7 +36,7 @@ jobs:
       - name: Build the wheel
         uses: PyO3/maturin-action@v1
         with:
-          rust-toolchain: 1.95.0
+          rust-toolchain: 1.100
           manylinux: "2_28"
           args: --release --out dist --target-dir target/wheel-build
       - name: Try both

@@ -1,5 +1,5 @@
 // What every kernel starts with: its numbers as `p`, its bindings, an accessor for each operand,
-// and the entry point. src/gpu/kernel.rs supplies the description.
+// and the entry point. src/gpu/launch.rs supplies the description.
 
 #if HALF
 enable f16;
@@ -12,12 +12,22 @@ enable wgpu_cooperative_matrix;
 const {{ name }} = {{ value }}u;
 #endfor
 
+#for name in kernel.varying_sizes
+var<private> {{ name }}: u32;
+#endfor
+
 struct Numbers {
 #for name, type in kernel.numbers
-    {{ name }}: {{ type }},
+    {{ "@align(16) " if loop.first else "" }}{{ name }}: {{ type }},
 #endfor
 }
+#if kernel.parts == 1
 @group(0) @binding(0) var<uniform> p: Numbers;
+#else
+// Several kernels run side by side, each on a run of the workgroups and with numbers of its own.
+@group(0) @binding(0) var<uniform> parts: array<Numbers, {{ kernel.parts }}>;
+var<private> p: Numbers;
+#endif
 
 // Lavapipe pays for each scalar that it loads, whatever its size, so it loads 64 bits at a time.
 #set packed = {"vec4f": "vec2<u64>", "vec2u": "u64"} if PACKED else {}
@@ -63,41 +73,48 @@ var<storage, {{ "read_write" if binding.writable else "read" }}>
     buffer{{ loop.index0 }}: array<{{ packed[binding.element] or binding.element }}>;
 #endfor
 
+// Runs `statement` on an element of an operand, for which SLOT stands, in the buffer of this part.
+#macro at(operand, statement)
+#set name = operand.name
+#set offset = "row * p." ~ name ~ "_stride + quad" if operand.matrix else "index"
+#for binding in operand.bindings
+#set line = statement | replace("SLOT", "buffer" ~ binding ~ "[p." ~ name ~ "_start + " ~ offset ~ "]")
+#if loop.length == 1
+    {{ line }};
+#elif loop.last
+    { {{ line }}; }
+#else
+    if p.{{ name }}_binding == {{ binding }}u { {{ line }}; } else
+#endif
+#endfor
+#endmacro
+
 #for operand in kernel.operands
 #set name = operand.name
-#set type = kernel.bindings[operand.binding].element
+#set type = kernel.bindings[operand.bindings[0]].element
 #set place = "row: u32, quad: u32" if operand.matrix else "index: u32"
-#set offset = "row * p." ~ name ~ "_stride + quad" if operand.matrix else "index"
-#set slot = "buffer" ~ operand.binding ~ "[p." ~ name ~ "_start + " ~ offset ~ "]"
 #if type == "atomic<u32>"
 fn {{ name }}_add({{ place }}, value: u32) -> u32 {
-    return atomicAdd(&{{ slot }}, value);
-}
+{{ at(operand, "return atomicAdd(&SLOT, value)") }}}
 
 fn {{ name }}_swap({{ place }}, value: u32) -> u32 {
-    return atomicExchange(&{{ slot }}, value);
-}
+{{ at(operand, "return atomicExchange(&SLOT, value)") }}}
 
 fn {{ name }}_load({{ place }}) -> u32 {
-    return atomicLoad(&{{ slot }});
-}
+{{ at(operand, "return atomicLoad(&SLOT)") }}}
 
 fn {{ name }}_store({{ place }}, value: u32) {
-    atomicStore(&{{ slot }}, value);
-}
+{{ at(operand, "atomicStore(&SLOT, value)") }}}
 
 fn {{ name }}_claim({{ place }}, value: u32) -> bool {
-    return atomicCompareExchangeWeak(&{{ slot }}, 0u, value).exchanged;
-}
+{{ at(operand, "return atomicCompareExchangeWeak(&SLOT, 0u, value).exchanged") }}}
 #else
 fn {{ name }}_get({{ place }}) -> {{ type }} {
-    return {{ "unpack_" ~ type if type in packed else "" }}({{ slot }});
-}
+{{ at(operand, "return unpack_" ~ type ~ "(SLOT)" if type in packed else "return SLOT") }}}
 #if operand.writable
 
 fn {{ name }}_set({{ place }}, value: {{ type }}) {
-    {{ slot }} = {{ "pack_" ~ type if type in packed else "" }}(value);
-}
+{{ at(operand, "SLOT = pack_" ~ type ~ "(value)" if type in packed else "SLOT = value") }}}
 #endif
 #endif
 #endfor
@@ -132,17 +149,29 @@ fn main(
 #else
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) thread: u32) {
 #endif
-    let group = id.y * {{ GRID_WIDTH }}u + id.x;
+    var index = id.y * {{ GRID_WIDTH }}u + id.x;
+#if kernel.parts > 1
+    var part = 0u;
+    for (; part < {{ kernel.parts - 1 }}u && index >= parts[part].groups; part++) {
+        index -= parts[part].groups;
+    }
+    p = parts[part];
+#for name in kernel.varying_sizes
+    {{ name }} = p.{{ name }};
+#endfor
+#endif
+    // A long kernel comes in pieces, each of p.groups workgroups.
+    let group = p.first_group + index;
 #if ROW_PER_GROUP
     own_group = group;
 #endif
 #if FLAT
     let item = group * {{ THREADS }}u + thread;
-    if item < p.items {
+    if (index < p.groups) & (item < p.items) {
         run(item);
     }
 #else
-    if group < p.groups {
+    if index < p.groups {
         run(group, thread);
     }
 #endif

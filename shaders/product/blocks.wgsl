@@ -9,7 +9,7 @@ fn steps_of(step_quad: u32, may_end: bool) -> vec4u {
 
 // Column i holds row 4 * row_quad + i, at steps 4 * step_quad and the three after.
 fn a_block(row_quad: u32, step_quad: u32, may_end: bool) -> mat4x4f {
-#if A_TRANSPOSED
+#if fixed.A_TRANSPOSED
     let quad = min(row_quad, (p.m - 1u) / 4u);
     let steps = steps_of(step_quad, may_end);
     return transpose(mat4x4f(
@@ -24,7 +24,7 @@ fn a_block(row_quad: u32, step_quad: u32, may_end: bool) -> mat4x4f {
 
 // Column j holds step 4 * step_quad + j, at columns 4 * col_quad and the three after.
 fn b_block(step_quad: u32, col_quad: u32, may_end: bool) -> mat4x4f {
-#if B_TRANSPOSED
+#if fixed.B_TRANSPOSED
     let cols = min(4u * col_quad + vec4u(0u, 1u, 2u, 3u), vec4u(p.n - 1u));
     return transpose(mat4x4f(
         b_get(cols.x, step_quad), b_get(cols.y, step_quad),
@@ -32,7 +32,7 @@ fn b_block(step_quad: u32, col_quad: u32, may_end: bool) -> mat4x4f {
 #else
     let quad = min(col_quad, (p.n - 1u) / 4u);
     let steps = steps_of(step_quad, may_end);
-#if A_TRANSPOSED
+#if fixed.A_TRANSPOSED
     // Neither operand has padding along k.
     let live = select(vec4f(1.0), vec4f(inside(step_quad, p.k)), may_end);
     return mat4x4f(
@@ -43,20 +43,4 @@ fn b_block(step_quad: u32, col_quad: u32, may_end: bool) -> mat4x4f {
         b_get(steps.x, quad), b_get(steps.y, quad), b_get(steps.z, quad), b_get(steps.w, quad));
 #endif
 #endif
-}
-
-// What one workgroup covers: a tile of the result, and one part of the k range.
-struct Tile {
-    row: u32,
-    col: u32,
-    part: u32,
-    first_step: u32,
-    end_step: u32,
-}
-
-fn tile_of(group: u32) -> Tile {
-    let part = group / (p.col_tiles * p.row_tiles);
-    let first = part * p.part_quads;
-    let end = min(first + p.part_quads, (p.k + 3u) / 4u);
-    return Tile(group / p.col_tiles % p.row_tiles, group % p.col_tiles, part, first, end);
 }

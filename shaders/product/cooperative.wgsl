@@ -26,8 +26,9 @@ var<workgroup> results: array<f32, 2u * UNIT * TILE_COLS>;
 
 #for name, row, col in [("a", "quad", "step"), ("b", "step", "quad")]
 fn store_{{ name }}(quad: u32, step: u32, block: mat4x4f) {
+    let by_row = {{ "transpose(block)" if name == "a" else "block" }};
 #for i in range(4)
-    let values{{ i }} = to_half(block[{{ i }}]);
+    let values{{ i }} = to_half(by_row[{{ i }}]);
 #for j in range(4)
     {{ name }}_staged[(4u * {{ row }} + {{ i }}u) * {{ name | upper }}_STRIDE + 4u * {{ col }} + {{ j }}u] = values{{ i }}[{{ j }}];
 #endfor
@@ -48,9 +49,9 @@ fn run(group: u32, thread: u32) {
 #endfor
     var column_sums = vec4f();
 
+    fetch_operands(tile, tile.first_step, thread);
     for (var stage = tile.first_step; stage < tile.end_step; stage += STAGED_STEPS) {
         stage_operands(tile, stage, thread);
-        workgroupBarrier();
         for (var step = 0u; step < 4u * STAGED_STEPS; step += UNIT) {
 #for c in range(ACROSS_UNITS)
             let b{{ c }} = coopLoadT<Right>(&b_staged[step * B_STRIDE + first_col + {{ c * UNIT }}u], B_STRIDE);

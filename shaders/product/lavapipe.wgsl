@@ -6,6 +6,7 @@
 //
 // The including shader defines `emit(part, row, quad, sums)`, and `emit_column_sums`.
 #include "product/blocks"
+#include "product/tile"
 
 const STAGED_STEPS = {{ STAGED_STEPS }}u;
 #if MANY_SWEEPS

@@ -15,11 +15,16 @@ alias Quad = vec4<{{ "f16" if HALF else "f32" }}>;
 var<workgroup> a_staged: array<Quad, 4u * STAGED_STEPS * TILE_ROW_QUADS>;
 var<workgroup> b_staged: array<Quad, 4u * STAGED_STEPS * TILE_COL_QUADS>;
 
+// Shuffles the quads of a step, so that threads which store different steps meet no bank conflict.
+fn swizzled(quad: u32, step_quad: u32) -> u32 {
+    return quad ^ (step_quad * 8u / STAGED_STEPS);
+}
+
 #for name, quads in [("a", "TILE_ROW_QUADS"), ("b", "TILE_COL_QUADS")]
-fn store_{{ name }}(quad: u32, step: u32, block: mat4x4f) {
-    let by_step = {{ "transpose(block)" if name == "a" else "block" }};
+fn store_{{ name }}(quad: u32, step_quad: u32, block: mat4x4f) {
+    let at = 4u * step_quad * {{ quads }} + swizzled(quad, step_quad);
 #for j in range(4)
-    {{ name }}_staged[(4u * step + {{ j }}u) * {{ quads }} + quad] = {{ "to_half" if HALF else "" }}(by_step[{{ j }}]);
+    {{ name }}_staged[at + {{ j }}u * {{ quads }}] = {{ "to_half" if HALF else "" }}(block[{{ j }}]);
 #endfor
 }
 #endfor
@@ -35,9 +40,9 @@ fn run(group: u32, thread: u32) {
 #endfor
 #endfor
 
+    fetch_operands(tile, tile.first_step, thread);
     for (var stage = tile.first_step; stage < tile.end_step; stage += STAGED_STEPS) {
         stage_operands(tile, stage, thread);
-        workgroupBarrier();
 #set into = "run" if HALF else "sums"
         for (var first = 0u; first < 4u * STAGED_STEPS; first += 16u) {
 #for c in range(COL_QUADS if HALF else 0)
@@ -47,10 +52,10 @@ fn run(group: u32, thread: u32) {
 #endfor
             for (var step = first; step < first + 16u; step++) {
 #for r in range(ROW_QUADS)
-                let a{{ r }} = a_staged[step * TILE_ROW_QUADS + down + {{ r * DOWN }}u];
+                let a{{ r }} = a_staged[step * TILE_ROW_QUADS + swizzled(down, step / 4u) + {{ r * DOWN }}u];
 #endfor
 #for c in range(COL_QUADS)
-                let b{{ c }} = b_staged[step * TILE_COL_QUADS + across + {{ c * ACROSS }}u];
+                let b{{ c }} = b_staged[step * TILE_COL_QUADS + swizzled(across, step / 4u) + {{ c * ACROSS }}u];
 #if COLUMN_SUMS
                 column_sums{{ c }} += vec4f(b{{ c }});
 #endif

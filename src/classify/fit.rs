@@ -34,9 +34,7 @@ pub fn fit(
     let best = weights.map(|weights| weights.zeros_like(gpu));
     let [keep, restore] =
         [(weights, best.each_ref()), (best.each_ref(), weights)].map(|(from, to)| {
-            Program::of(gpu, |program| {
-                from.iter().zip(to).for_each(|(from, to)| ops::copy_table(program, from, to))
-            })
+            Program::of(gpu, |program| ops::copy_tables(program, from.iter().copied().zip(to)))
         });
 
     let (mut done, mut best_epoch, mut lowest) = (0, 0, f32::INFINITY);

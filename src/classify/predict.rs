@@ -57,7 +57,7 @@ pub fn spread(
         ops::spmm(program, &matrix, &mass, None, &moved);
         ops::combine_tables(program, &[(1.0 - restart, &moved), (restart, start)], &mass);
     });
-    let mut program = Program::of(gpu, |program| ops::copy_table(program, start, &mass));
+    let mut program = Program::of(gpu, |program| ops::copy_tables(program, [(start, &mass)]));
     (0..settings.power_steps).for_each(|_| program.append(&step));
     (program, mass)
 }

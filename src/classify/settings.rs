@@ -68,11 +68,10 @@ impl ClassifySettings {
 
     /// A batch is not chunked, so each of its matrices has to fit the smallest binding.
     pub(super) fn check_batch(&self, neighbours: usize, classes: usize) -> Result<()> {
-        match 4 * neighbours * (self.hidden.max(classes) + 3) <= 127 << 20 {
-            true => Ok(()),
-            false => Err(Error::Usage(
+        (4 * neighbours * (self.hidden.max(classes) + 3) <= 127 << 20).ok_or_else(|| {
+            Error::Usage(
                 "a layer of one batch would pass 127 MiB; lower batch, neighbours or hidden".into(),
-            )),
-        }
+            )
+        })
     }
 }

@@ -11,10 +11,10 @@ use serde_json::json;
 
 use super::device::Device;
 use super::input::one_standard_input;
-use super::lists::{write_json, write_table};
+use super::lists::Lists;
 use super::print::{Printer, alert, warn};
 use crate::io::{TableFile, TableFormat, read_node_ids};
-use crate::{Recommendation, Run, Side};
+use crate::{Run, Side};
 
 #[derive(Args)]
 #[command(group = ArgGroup::new("sources").required(true))]
@@ -91,15 +91,14 @@ impl Recommend {
         }
 
         let gpu = self.device.open(false)?;
-        let list = |each: &mut dyn FnMut(Recommendation) -> io::Result<()>| {
-            ranking.recommend(&gpu, &sources, self.k.get(), |row| anyhow::Ok(each(row)?))
-        };
+        let lists =
+            Lists { ranking, gpu: &gpu, sources: &sources, k: self.k.get(), explain: self.explain };
         let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
         match file {
             Some(TableFile { file, format }) => {
                 let mut rows = Ok(0);
                 file.write(|out| {
-                    rows = write_table(out, format, self.explain, list);
+                    rows = lists.write_table(out, format);
                     Ok(())
                 })?;
                 let rows = rows.context("nothing was written")?;
@@ -109,8 +108,8 @@ impl Recommend {
                     format!("wrote {rows} recommendations"),
                 )?;
             }
-            None if printer.json => write_json(stdout, self.explain, &unknown, list)?,
-            None => drop(write_table(stdout, TableFormat::Tsv, self.explain, list)?),
+            None if printer.json => lists.write_json(stdout, &unknown)?,
+            None => drop(lists.write_table(stdout, TableFormat::Tsv)?),
         }
 
         for name in &unknown {

@@ -1,10 +1,13 @@
 //! Finding the adapters and choosing one.
 
 use std::cmp::Reverse;
+use std::path::Path;
 
 use serde::Serialize;
 use wgpu::{DeviceType, Features};
 
+use super::unreachable::System;
+use super::visible::{NVIDIA, keep_visible};
 use crate::{Error, Result};
 
 /// An adapter, and what it can do.
@@ -23,6 +26,21 @@ pub struct AdapterInfo {
 }
 
 impl AdapterInfo {
+    /// What a plan assumes when there is no adapter to ask.
+    pub(super) fn modest() -> Self {
+        Self {
+            name: "planner".to_owned(),
+            backend: String::new(),
+            kind: "other",
+            driver: String::new(),
+            // WebGPU's base limit, which every adapter meets.
+            max_binding_bytes: 128 << 20,
+            max_bindings: 32,
+            max_workgroup_bytes: 16 << 10,
+            features: Vec::new(),
+        }
+    }
+
     pub fn is_software(&self) -> bool {
         self.kind == "software"
     }
@@ -32,6 +50,7 @@ impl AdapterInfo {
         let mut notes = vec![format!("device: {} ({}, {})", self.name, self.backend, self.driver)];
         if self.is_software() {
             notes.push("note: this is a software adapter, so the work runs on the CPU".into());
+            notes.extend(unreachable_gpus().iter().map(|advice| format!("note: {advice}")));
         }
         if self.is_old_lavapipe() {
             notes.push("note: Mesa 25 or newer is many times faster than this driver; `make setup` in a clone looks for it".into());
@@ -62,23 +81,69 @@ pub(super) fn choose(wanted: Option<&str>) -> Result<(wgpu::Adapter, AdapterInfo
         return Err(Error::no_adapter());
     }
     let wanted = wanted.unwrap_or("0");
-    let index = wanted.parse().ok().or_else(|| {
-        found.iter().position(|(_, info)| {
+    let infos: Vec<_> = found.iter().map(|(_, info)| info.clone()).collect();
+    let index = find(&infos, wanted).ok_or_else(|| {
+        Error::Device(format!("no adapter matches `{wanted}`; `xgcn-gpu devices` lists them"))
+    })?;
+    Ok(found.swap_remove(index))
+}
+
+/// A number that is no index may be a whole word of a name, as in `RTX 4090`.
+fn find(adapters: &[AdapterInfo], wanted: &str) -> Option<usize> {
+    let wanted = wanted.to_lowercase();
+    match wanted.parse::<usize>() {
+        Ok(index) if index < adapters.len() => Some(index),
+        // A small one is rather a wrong index than a model number.
+        Ok(..100) => None,
+        Ok(_) => adapters.iter().position(|info| {
+            info.name.split(|letter: char| !letter.is_ascii_digit()).any(|digits| digits == wanted)
+        }),
+        Err(_) => adapters.iter().position(|info| {
             let text = format!("{} {} {} {}", info.name, info.backend, info.kind, info.driver);
-            text.to_lowercase().contains(&wanted.to_lowercase())
-        })
-    });
-    match index {
-        Some(index) if index < found.len() => Ok(found.swap_remove(index)),
-        _ => Err(Error::Device(format!(
-            "no adapter matches `{wanted}`; `xgcn-gpu devices` lists them"
-        ))),
+            text.to_lowercase().contains(&wanted)
+        }),
     }
+}
+
+/// For each make of GPU that the system has and no adapter reaches: why, and what to do.
+pub fn unreachable_gpus() -> Vec<String> {
+    if !cfg!(target_os = "linux") {
+        return Vec::new();
+    }
+    let mut system = System {
+        root: Path::new("/"),
+        reachable_vendors: Vec::new(),
+        hides_nvidia: false,
+        has_loader: true,
+        driver_capabilities: std::env::var("NVIDIA_DRIVER_CAPABILITIES").ok(),
+    };
+    // Listing the adapters takes a while, and a system without a GPU has no need to.
+    if system.advice().is_empty() {
+        return Vec::new();
+    }
+    let vendors = |adapters: &[wgpu::Adapter]| -> Vec<u32> {
+        let infos = adapters.iter().map(wgpu::Adapter::get_info);
+        infos.filter(|info| info.device_type != DeviceType::Cpu).map(|info| info.vendor).collect()
+    };
+    let all = every_adapter();
+    system.reachable_vendors = vendors(&all);
+    system.hides_nvidia = system.reachable_vendors.contains(&NVIDIA)
+        && !vendors(&keep_visible(all)).contains(&NVIDIA);
+    #[cfg(target_os = "linux")]
+    {
+        // SAFETY: wgpu has just tried to load the same library.
+        system.has_loader = unsafe { ash::Entry::load() }.is_ok();
+    }
+    system.advice()
 }
 
 impl Error {
     /// The error for a machine with no adapter, with the command that fixes it.
     pub fn no_adapter() -> Self {
+        let advice = unreachable_gpus();
+        if !advice.is_empty() {
+            return Self::Device(format!("no GPU adapter was found: {}", advice.join("\n")));
+        }
         let fix = if cfg!(target_os = "linux") {
             "Install your GPU's Vulkan driver, or a software one:\n  \
              sudo apt-get install libvulkan1 mesa-vulkan-drivers   (Debian, Ubuntu)\n  \
@@ -91,10 +156,14 @@ impl Error {
     }
 }
 
-fn ranked() -> Vec<(wgpu::Adapter, AdapterInfo)> {
+fn every_adapter() -> Vec<wgpu::Adapter> {
     let instance =
         wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-    let mut found: Vec<_> = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
+    pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()))
+}
+
+fn ranked() -> Vec<(wgpu::Adapter, AdapterInfo)> {
+    let mut found: Vec<_> = keep_visible(every_adapter())
         .into_iter()
         .map(|adapter| {
             let info = describe(&adapter);
@@ -157,5 +226,19 @@ pub unsafe fn prepare_driver_environment() {
     for (name, value) in wanted {
         // SAFETY: the caller's promise.
         unsafe { std::env::set_var(name, value) };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_is_an_index_or_else_a_model_number() {
+        let names = ["NVIDIA GeForce RTX 4090", "NVIDIA H100 80GB HBM3", "AMD Radeon RX 7900 XTX"];
+        let adapters = names.map(|name| AdapterInfo { name: name.into(), ..AdapterInfo::modest() });
+        let wanted = ["1", "3", "4090", "100", "7900", "409", "radeon", "Arc"];
+        let found = [Some(1), None, Some(0), Some(1), Some(2), None, Some(2), None];
+        assert_eq!(wanted.map(|wanted| find(&adapters, wanted)), found);
     }
 }

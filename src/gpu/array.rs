@@ -45,6 +45,14 @@ impl<T: Element> Array<T> {
         Self::all_of(Buffer::new(gpu, len * size_of::<T>(), false, true), len)
     }
 
+    /// Zeros that only the host overwrites. Reading them back does not wait for the device.
+    pub fn mirrored(gpu: &Gpu, len: usize) -> Self {
+        let bytes = len * size_of::<T>();
+        let mut buffer = Buffer::new(gpu, bytes, false, true);
+        buffer.mirror = Some(vec![0; bytes].into());
+        Self::all_of(buffer, len)
+    }
+
     pub(super) fn all_of(buffer: Buffer, len: usize) -> Self {
         Self { buffer: Arc::new(buffer), start: 0, len, element: PhantomData }
     }

@@ -1,48 +1,65 @@
-//! An open wgpu device: creation, compilation, transfers and its errors.
+//! An open wgpu device: its buffers, its submissions and its failures.
 
-use std::sync::{Arc, LazyLock, OnceLock, mpsc};
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::{Arc, Mutex, MutexGuard, Once, OnceLock, PoisonError};
 
 use wgpu::{BufferUsages, Features};
 
+use super::counters::Counters;
+use super::dispatch::Bound;
+use super::download::DownloadPool;
+use super::ledger::Ledger;
+use super::uniforms::Uniforms;
+use super::upload::Uploads;
 use crate::{Error, Result};
 
+/// Absent if wgpu refused the submission. Waiting for that waits for all the others.
+pub(super) type Submission = Option<wgpu::SubmissionIndex>;
+
 pub(super) struct Backend {
+    pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    pub counters: Arc<Counters>,
+    pub downloads: DownloadPool,
+    pub uniforms: Uniforms,
+    /// Whether shaders get bounds checks.
+    pub checked: bool,
+    ledger: Ledger,
+    outbox: Mutex<Outbox>,
     /// wgpu reports failures through callbacks. The first is the cause, the rest follow from it.
     failure: Arc<OnceLock<String>>,
-    checked: bool,
 }
 
-/// Compiles on another core while recording goes on, or on first use if that comes sooner.
-pub(super) type Compiled =
-    Arc<LazyLock<wgpu::ComputePipeline, Box<dyn FnOnce() -> wgpu::ComputePipeline + Send>>>;
-
-pub(super) struct Pipeline {
-    pub compiled: Compiled,
-    pub layout: wgpu::BindGroupLayout,
+/// What the next submission starts with. Its lock keeps submissions in the order of their numbers.
+pub(super) struct Outbox {
+    pub uploads: Uploads,
+    commands: Option<wgpu::CommandEncoder>,
+    /// The number of the latest submission, counted from 1.
+    number: u32,
+    latest: Submission,
 }
 
-/// A copy to the host that has been submitted.
-pub(super) struct Download {
-    staging: wgpu::Buffer,
-    mapped: mpsc::Receiver<Result<(), wgpu::BufferAsyncError>>,
-}
-
-impl Download {
-    /// Its submission, or a later one, has to have been waited for.
-    pub fn finish(self, into: &mut [u8]) -> Result<()> {
-        let failed = |cause: &dyn std::fmt::Display| {
-            Error::Device(format!("reading from the device failed: {cause}"))
-        };
-        self.mapped.recv().map_err(|e| failed(&e))?.map_err(|e| failed(&e))?;
-        into.copy_from_slice(&self.staging.get_mapped_range(..).map_err(|e| failed(&e))?);
-        Ok(())
+impl Outbox {
+    pub fn commands(&mut self, backend: &Backend) -> &mut wgpu::CommandEncoder {
+        self.commands
+            .get_or_insert_with(|| backend.device.create_command_encoder(&Default::default()))
     }
 }
 
+/// The locked data stay sound after a panic, since every later use of the device fails.
+pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl Backend {
-    pub fn open(adapter: &wgpu::Adapter, features: Features, checked: bool) -> Result<Self> {
+    pub fn open(
+        adapter: wgpu::Adapter,
+        features: Features,
+        checked: bool,
+        uploads: Uploads,
+    ) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: adapter.limits(),
@@ -54,37 +71,27 @@ impl Backend {
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|cause| Error::Device(format!("the adapter cannot be opened: {cause}")))?;
-        let failure = Arc::new(OnceLock::new());
-        let (on_error, on_loss) = (failure.clone(), failure.clone());
-        device.on_uncaptured_error(Arc::new(move |error| {
-            on_error.get_or_init(|| match error {
-                wgpu::Error::OutOfMemory { .. } => {
-                    "the device is out of memory; pass a --gpu-memory below what it has free"
-                        .to_owned()
-                }
-                other => format!("the device reported an error: {other}"),
-            });
-        }));
-        device.set_device_lost_callback(move |_, cause| {
-            on_loss.get_or_init(|| format!("the device was lost: {cause}"));
-        });
-        Ok(Self { device, queue, failure, checked })
+        Ok(Self {
+            failure: catch_failures(&device),
+            ledger: Ledger::new(&device),
+            outbox: Mutex::new(Outbox { uploads, commands: None, number: 0, latest: None }),
+            counters: Arc::default(),
+            downloads: DownloadPool::default(),
+            uniforms: Uniforms::default(),
+            adapter,
+            device,
+            queue,
+            checked,
+        })
     }
 
-    pub fn fail(&self, cause: &str) {
-        self.failure.get_or_init(|| cause.to_owned());
+    /// Makes all later work fail. Returns the first failure, which may be an earlier one.
+    pub fn fail(&self, cause: &str) -> Error {
+        Error::Device(self.failure.get_or_init(|| cause.to_owned()).clone())
     }
 
     pub fn check(&self) -> Result<()> {
         self.failure.get().map_or(Ok(()), |cause| Err(Error::Device(cause.clone())))
-    }
-
-    /// Waits for one submission, or for all of them.
-    pub fn wait(&self, submission_index: Option<wgpu::SubmissionIndex>) -> Result<()> {
-        self.check()?;
-        let polled = self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
-        self.check()?;
-        polled.map(drop).map_err(|cause| Error::Device(cause.to_string()))
     }
 
     pub fn buffer(&self, size: u64, usage: BufferUsages) -> wgpu::Buffer {
@@ -98,75 +105,98 @@ impl Backend {
         self.buffer(size, BufferUsages::STORAGE | BufferUsages::COPY_SRC | BufferUsages::COPY_DST)
     }
 
-    pub fn read(&self, buffer: &wgpu::Buffer, offset: u64, into: &mut [u8]) -> Result<()> {
-        let download = self.start_download(buffer, offset, into.len() as u64);
-        self.wait(None)?;
-        download.finish(into)
+    pub fn outbox(&self) -> MutexGuard<'_, Outbox> {
+        locked(&self.outbox)
     }
 
-    pub fn start_download(&self, buffer: &wgpu::Buffer, offset: u64, size: u64) -> Download {
-        let staging = self.buffer(size, BufferUsages::MAP_READ | BufferUsages::COPY_DST);
-        let mut encoder = self.device.create_command_encoder(&Default::default());
-        encoder.copy_buffer_to_buffer(buffer, offset, &staging, 0, size);
-        self.queue.submit([encoder.finish()]);
-        let (sender, mapped) = mpsc::channel();
-        staging.map_async(wgpu::MapMode::Read, .., move |result| drop(sender.send(result)));
-        Download { staging, mapped }
+    /// Submits what the outbox holds, and then the dispatches.
+    pub fn submit(&self, outbox: &mut Outbox, dispatches: &[Bound]) -> Submission {
+        self.submit_then(outbox, dispatches, |_, _| {}).0
     }
 
-    /// Binding 0 is the uniform block; one storage binding follows for each entry of `writable`.
-    pub fn compile(&self, label: &'static str, source: &str, writable: &[bool]) -> Pipeline {
-        let storage = writable.iter().map(|w| wgpu::BufferBindingType::Storage { read_only: !w });
-        let entries: Vec<_> = (0..)
-            .zip(std::iter::once(wgpu::BufferBindingType::Uniform).chain(storage))
-            .map(|(binding, ty)| wgpu::BindGroupLayoutEntry {
-                binding,
-                visibility: wgpu::ShaderStages::COMPUTE,
-                ty: wgpu::BindingType::Buffer {
-                    ty,
-                    has_dynamic_offset: false,
-                    min_binding_size: None,
-                },
-                count: None,
-            })
-            .collect();
-        let label = Some(label);
-        let layout = (self.device).create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor {
-            label,
-            entries: &entries,
-        });
-        let pipeline_layout = self.device.create_pipeline_layout(&wgpu::PipelineLayoutDescriptor {
-            bind_group_layouts: &[Some(&layout)],
-            ..Default::default()
-        });
-        let checks = wgpu::ShaderRuntimeChecks {
-            bounds_checks: self.checked,
-            ..wgpu::ShaderRuntimeChecks::unchecked()
-        };
-        let (device, source) =
-            (self.device.clone(), wgpu::ShaderSource::Wgsl(source.to_owned().into()));
-        let compiled: Compiled = Arc::new(LazyLock::new(Box::new(move || {
-            let descriptor = wgpu::ShaderModuleDescriptor { label, source };
-            // SAFETY: the shaders are compiled into this crate. Their loops are bounded, their divisors
-            // are sizes above zero, and their indices come from shapes that the ops assert and from
-            // node numbers that are checked when a graph is built or loaded.
-            let module = unsafe { device.create_shader_module_trusted(descriptor, checks) };
-            device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label,
-                layout: Some(&pipeline_layout),
-                module: &module,
-                entry_point: Some("main"),
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
-                    ..Default::default()
-                },
-                cache: None,
-            })
-        })));
-        let ahead = Arc::downgrade(&compiled);
-        rayon::spawn(move || {
-            ahead.upgrade().iter().for_each(|compiled| _ = LazyLock::force(compiled))
-        });
-        Pipeline { compiled, layout }
+    /// Like [`submit`](Self::submit), where `last` adds copies to the end. Returns the
+    /// submission's number too.
+    pub fn submit_then(
+        &self,
+        outbox: &mut Outbox,
+        dispatches: &[Bound],
+        last: impl FnOnce(&mut wgpu::CommandEncoder, &Ledger),
+    ) -> (Submission, u32) {
+        outbox.number = outbox.number.wrapping_add(1);
+        let number = outbox.number;
+        let commands = outbox.commands(self);
+        self.ledger.announce(&self.queue, commands, number);
+        let mut pass = commands.begin_compute_pass(&Default::default());
+        dispatches.iter().for_each(|bound| bound.encode(&mut pass));
+        self.ledger.confirm(&mut pass);
+        drop(pass);
+        last(commands, &self.ledger);
+
+        outbox.uploads.seal();
+        outbox.latest = self.queue.submit(outbox.commands.take().map(wgpu::CommandEncoder::finish));
+        outbox.uploads.recall(&outbox.latest);
+        self.counters.count_submission(dispatches.len());
+        (outbox.latest.clone(), number)
     }
+
+    /// Submits what the outbox holds, if anything. Returns the latest submission.
+    pub fn flush(&self) -> Submission {
+        let mut outbox = self.outbox();
+        if outbox.commands.is_some() {
+            self.submit(&mut outbox, &[]);
+        }
+        outbox.latest.clone()
+    }
+
+    pub fn wait(&self, submission_index: Submission) -> Result<()> {
+        self.check()?;
+        let poll = || self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None });
+        match without_panic(poll) {
+            Some(Ok(_)) => self.check(),
+            Some(Err(cause)) => Err(self.fail(&format!("waiting for the device failed: {cause}"))),
+            None => Err(self.fail(&lost("its driver failed"))),
+        }
+    }
+}
+
+fn lost(cause: &str) -> String {
+    format!("the device was lost ({cause}). `xgcn-gpu doctor` checks whether it works again")
+}
+
+/// Keeps the first failure that wgpu reports. Its own handler would panic.
+fn catch_failures(device: &wgpu::Device) -> Arc<OnceLock<String>> {
+    let failure = Arc::new(OnceLock::new());
+    let on_error = failure.clone();
+    device.on_uncaptured_error(Arc::new(move |error| {
+        on_error.get_or_init(|| match error {
+            wgpu::Error::OutOfMemory { .. } => {
+                "the device is out of memory; pass a --gpu-memory below what it has free".to_owned()
+            }
+            other => format!("the device reported an error: {other}"),
+        });
+    }));
+    let on_loss = failure.clone();
+    device.set_device_lost_callback(move |_, cause| {
+        on_loss.get_or_init(|| lost(&cause));
+    });
+    failure
+}
+
+/// `None` if `poll` panics, which is how wgpu reports a driver that fails during a wait. Such a
+/// panic prints nothing. Any other still reaches the hook that the program had.
+fn without_panic<T>(poll: impl FnOnce() -> T) -> Option<T> {
+    thread_local!(static IS_POLLING: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let earlier = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_POLLING.get() {
+                earlier(info);
+            }
+        }));
+    });
+    IS_POLLING.set(true);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(poll));
+    IS_POLLING.set(false);
+    outcome.ok()
 }

@@ -7,11 +7,10 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 
 use super::Gpu;
+use super::backend::locked;
+use super::download::{Download, PIECE_BYTES};
 use super::pager::{Pager, SlotId};
 use crate::Result;
-
-/// Transfers go in pieces of this size, so that staging memory stays small.
-const TRANSFER_BYTES: usize = 16 << 20;
 
 pub(super) enum Home {
     /// On a planner.
@@ -29,10 +28,8 @@ pub(super) struct Buffer {
     pub bytes: u64,
     /// It holds f32 values as f16. Offsets and data outside this file are those of f32.
     pub is_half: bool,
-}
-
-pub(super) fn locked(pager: &Mutex<Pager>) -> MutexGuard<'_, Pager> {
-    pager.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+    /// Present if only the host writes it. Reading this copy does not wait for the device.
+    pub mirror: Option<Mutex<Vec<u8>>>,
 }
 
 impl Buffer {
@@ -48,7 +45,7 @@ impl Buffer {
         if let Home::Nowhere | Home::Device(_) = home {
             gpu.0.counters.allocate(bytes);
         }
-        Self { gpu: gpu.clone(), home, bytes, is_half }
+        Self { gpu: gpu.clone(), home, bytes, is_half, mirror: None }
     }
 
     fn pager(&self) -> MutexGuard<'_, Pager> {
@@ -67,6 +64,9 @@ impl Buffer {
     /// A failure is kept by the backend, and the next run or read reports it.
     pub fn write(&self, offset: usize, data: &[u8]) {
         let Some(backend) = &self.gpu.0.backend else { return };
+        if let Some(mirror) = &self.mirror {
+            locked(mirror)[offset..][..data.len()].copy_from_slice(data);
+        }
         let (offset, data) = match self.is_half {
             true => (offset / 2, Cow::Owned(narrowed(data))),
             false => (offset, Cow::Borrowed(data)),
@@ -74,41 +74,31 @@ impl Buffer {
         let Some(raw) = self.raw() else {
             if let Home::Paged(id) = self.home {
                 let write = |bytes: &mut [u8]| bytes[offset..][..data.len()].copy_from_slice(&data);
-                self.pager()
-                    .on_host(backend, id, write)
-                    .unwrap_or_else(|error| backend.fail(&error.to_string()));
+                if let Err(error) = self.pager().on_host(backend, id, write) {
+                    backend.fail(&error.to_string());
+                }
             }
             return;
         };
         if let Home::Paged(id) = self.home {
             self.pager().mark_changed(id);
         }
-        self.gpu.0.counters.count_upload(data.len() as u64);
-        for (at, piece) in (offset..).step_by(TRANSFER_BYTES).zip(data.chunks(TRANSFER_BYTES)) {
-            backend.queue.write_buffer(&raw, at as u64, piece);
-            // Staging memory is freed only once its copy has run.
-            if piece.len() >= TRANSFER_BYTES / 4 {
-                backend.queue.submit([]);
-                let _ = backend.wait(None);
-            }
-        }
+        backend.write(&raw, offset as u64, &data);
     }
 
     pub fn read(&self, offset: usize, into: &mut [u8]) -> Result<()> {
+        if let Some(mirror) = &self.mirror {
+            into.copy_from_slice(&locked(mirror)[offset..][..into.len()]);
+            return Ok(());
+        }
         let Some(raw) = self.raw() else {
             return self.read_on_host(into.len(), std::iter::once((offset, into)));
         };
         let backend = self.gpu.backend()?;
         let shift = usize::from(self.is_half);
-        for (at, piece) in (offset..).step_by(TRANSFER_BYTES).zip(into.chunks_mut(TRANSFER_BYTES)) {
-            self.gpu.0.counters.count_download((piece.len() >> shift) as u64);
-            if self.is_half {
-                let mut halves = vec![f16::ZERO; piece.len() / 4];
-                backend.read(&raw, at as u64 / 2, bytemuck::cast_slice_mut(&mut halves))?;
-                self.copy_out(bytemuck::cast_slice(&halves), piece);
-            } else {
-                backend.read(&raw, at as u64, piece)?;
-            }
+        for (at, piece) in (offset..).step_by(PIECE_BYTES).zip(into.chunks_mut(PIECE_BYTES)) {
+            Download::start(backend, &raw, (at >> shift) as u64, (piece.len() >> shift) as u64)
+                .finish(backend, |stored| self.copy_out(stored, piece))?;
         }
         Ok(())
     }

@@ -11,11 +11,12 @@ use super::memory::usual_cap;
 use super::profile::{KernelTime, Profiler};
 use super::scope::Scope;
 use super::shader::Shaders;
+use super::upload::Uploads;
 use super::{FeatureLevel, OptionalFeatures, Tuning};
 use crate::{Error, Result};
 
-/// WebGPU's base limit on one storage binding, which every adapter meets.
-const BASE_BINDING_BYTES: usize = 128 << 20;
+/// The storage buffers that every adapter lets a kernel bind.
+const BASE_BINDINGS: usize = 8;
 /// Keeps every byte offset inside a binding below 2^31, which some drivers treat as signed.
 const LARGEST_BINDING_BYTES: u64 = 1 << 30;
 
@@ -71,6 +72,7 @@ struct Traits {
     info: AdapterInfo,
     kernels: Kernels,
     options: GpuOptions,
+    /// As it was when the device was opened.
     memory_cap: Option<u64>,
     features: OptionalFeatures,
     tuning: Tuning,
@@ -93,12 +95,13 @@ impl Gpu {
         if options.profile && !adapter.features().contains(Features::TIMESTAMP_QUERY) {
             return Err(Error::Device(format!("{} has no timestamps for --profile", info.name)));
         }
-        let backend = Backend::open(&adapter, features, options.checked)?;
+        let memory_cap = options.memory.or_else(|| usual_cap(&adapter, 0));
+        let backend =
+            Backend::open(adapter, features, options.checked, Uploads::within(memory_cap))?;
         #[cfg(target_os = "linux")]
         earlier_threads.iter().for_each(super::placement::pin_new_workers);
         let profiler = options.profile.then(|| Profiler::new(&backend));
         let tuning = options.tuning.clone().unwrap_or_else(|| Tuning::load(&info));
-        let memory_cap = options.memory.or_else(|| usual_cap(&adapter));
         let traits = Traits {
             memory_cap,
             info,
@@ -117,22 +120,12 @@ impl Gpu {
         if let Some(Gpu(like, scope)) = like {
             return Self(Self::assemble(None, None, like.traits.clone()).0, scope.clone());
         }
-        let info = AdapterInfo {
-            name: "planner".to_owned(),
-            backend: String::new(),
-            kind: "other",
-            driver: String::new(),
-            max_binding_bytes: BASE_BINDING_BYTES as u64,
-            max_bindings: 32,
-            max_workgroup_bytes: 16 << 10,
-            features: Vec::new(),
-        };
         let features = OptionalFeatures { f16: true, ..Default::default() };
         Self::assemble(
             None,
             None,
             Traits {
-                info,
+                info: AdapterInfo::modest(),
                 kernels: Kernels::Tiled,
                 options: GpuOptions::default(),
                 memory_cap: None,
@@ -143,15 +136,26 @@ impl Gpu {
     }
 
     fn assemble(backend: Option<Backend>, profiler: Option<Profiler>, traits: Traits) -> Self {
-        let (shaders, counters) = (Shaders::new(), Arc::default());
+        let shaders = Shaders::new();
+        let counters = backend.as_ref().map_or_default(|backend| backend.counters.clone());
         Self(Arc::new(Shared { backend, shaders, profiler, counters, traits }), Scope::default())
     }
 
-    /// The most device memory that a job may take, where that is known.
+    /// The most device memory that a job may take, where that is known. Unless the options set it,
+    /// it follows what is free now.
     pub fn memory_cap(&self) -> Option<u64> {
-        let sharers =
-            if self.0.traits.options.memory.is_some() { 1 } else { self.ranks().per_adapter };
-        self.0.traits.memory_cap.map(|cap| cap / sharers as u64)
+        self.0.traits.options.memory.or_else(|| {
+            let cap = match &self.0.backend {
+                Some(backend) => usual_cap(&backend.adapter, self.0.counters.live()),
+                None => self.0.traits.memory_cap,
+            };
+            Some(cap? / self.ranks().per_adapter as u64)
+        })
+    }
+
+    /// The most to spend on a workspace that only buys speed.
+    pub(crate) fn spare_bytes(&self) -> usize {
+        self.0.traits.memory_cap.map_or(usize::MAX, |cap| (cap / 8) as usize)
     }
 
     /// Whether the cap is only a share of the host's own memory, which a streamed job needs too.
@@ -189,6 +193,16 @@ impl Gpu {
         self.0.traits.info.max_binding_bytes.min(LARGEST_BINDING_BYTES) as usize
     }
 
+    /// The most buffers that kernels which share a dispatch may bind together.
+    pub(super) fn bindings(&self) -> usize {
+        // Metal has 31 places, and wgpu takes some. Beyond that, the choice among them gets long.
+        const MOST_BINDINGS: usize = 28;
+        match self.0.traits.options.features {
+            FeatureLevel::Base => BASE_BINDINGS,
+            _ => self.info().max_bindings.min(MOST_BINDINGS),
+        }
+    }
+
     /// The size of one chunk of anything that grows with the graph.
     pub fn chunk_bytes(&self) -> usize {
         self.workspace_bytes(self.unstreamed_chunk_bytes())
@@ -219,12 +233,13 @@ impl Gpu {
 
     /// Waits for all submitted work.
     pub fn finish(&self) -> Result<()> {
-        self.backend()?.wait(None)
+        let backend = self.backend()?;
+        backend.wait(backend.flush())
     }
 
     /// Makes the work under way on other threads fail soon, and all later work on this handle.
     pub fn cancel(&self) {
-        self.0.backend.iter().for_each(|backend| backend.fail("the work was cancelled"));
+        self.0.backend.iter().for_each(|backend| drop(backend.fail("the work was cancelled")));
     }
 
     /// Fails once the device has, or has been cancelled.
@@ -236,12 +251,6 @@ impl Gpu {
     pub(crate) fn profiled(&self) -> Result<Option<Self>> {
         let options = GpuOptions { profile: true, ..self.0.traits.options.clone() };
         self.info().features.contains(&"timestamps").then(|| Self::open(&options)).transpose()
-    }
-
-    /// Gives the device up, as a reset of its driver would. All later work on it fails.
-    #[doc(hidden)]
-    pub fn lose(&self) {
-        self.0.backend.iter().for_each(|backend| backend.device.destroy());
     }
 
     pub(super) fn backend(&self) -> Result<&Backend> {

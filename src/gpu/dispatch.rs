@@ -1,14 +1,16 @@
-//! One kernel with its operands, ready to be encoded.
+//! One launch with its pipeline and operands, ready to be encoded.
 
 use std::borrow::Cow;
 use std::sync::Arc;
+use std::time::Duration;
 
-use wgpu::BufferUsages;
-
-use super::backend::{Backend, Compiled};
-use super::buffer::{Buffer, Home, locked};
+use super::Gpu;
+use super::backend::{Backend, locked};
+use super::buffer::{Buffer, Home};
+use super::launch::Launch;
 use super::pager::SlotId;
-use super::{Gpu, Kernel};
+use super::pipeline::Compiled;
+use super::uniforms::UniformBlock;
 use crate::Result;
 
 /// A dispatch has at most 65,535 workgroups per dimension, so longer grids fold at this width.
@@ -17,7 +19,7 @@ pub(super) const GRID_WIDTH: usize = 1 << 15;
 pub(super) struct Dispatch {
     pipeline: Compiled,
     layout: wgpu::BindGroupLayout,
-    numbers: wgpu::Buffer,
+    numbers: UniformBlock,
     buffers: Vec<Arc<Buffer>>,
     /// The operands that come and go, each with whether it is written.
     paged: Vec<(SlotId, bool)>,
@@ -26,7 +28,7 @@ pub(super) struct Dispatch {
     groups: usize,
     pub label: String,
     pub flops: u64,
-    pub cost: u64,
+    pub cost: Duration,
 }
 
 /// A dispatch whose operands are on the device.
@@ -36,14 +38,10 @@ pub(super) struct Bound<'a> {
 }
 
 impl Dispatch {
-    pub fn new(gpu: &Gpu, backend: &Backend, kernel: Kernel) -> Self {
-        let Kernel { signature, mut words, buffers, groups, label, flops, cost } = kernel;
+    pub fn new(gpu: &Gpu, backend: &Backend, launch: Launch) -> Self {
+        let Launch { signature, words, buffers, groups, label, flops, cost } = launch;
         let pipeline = &gpu.0.shaders.variant(backend, gpu.kernels(), &signature).pipeline;
-        words.resize(words.len().next_multiple_of(4), 0);
-        let bytes = 4 * words.len() as u64;
-        let numbers = backend.buffer(bytes, BufferUsages::UNIFORM | BufferUsages::COPY_DST);
-        backend.queue.write_buffer(&numbers, 0, bytemuck::cast_slice(&words));
-        gpu.0.counters.count_upload(bytes);
+        let numbers = UniformBlock::upload(backend, &words);
         let paged = buffers.iter().zip(&signature.bindings).filter_map(|(buffer, binding)| {
             match buffer.home {
                 Home::Paged(id) => Some((id, binding.writable)),
@@ -86,12 +84,10 @@ impl Dispatch {
 
     fn new_bind_group(&self, backend: &Backend) -> wgpu::BindGroup {
         let operands: Vec<_> = self.buffers.iter().filter_map(|buffer| buffer.raw()).collect();
+        let storage = operands.iter().map(wgpu::Buffer::as_entire_binding);
         let entries: Vec<_> = (0..)
-            .zip(std::iter::once(&self.numbers).chain(&operands))
-            .map(|(binding, raw)| wgpu::BindGroupEntry {
-                binding,
-                resource: raw.as_entire_binding(),
-            })
+            .zip(std::iter::once(self.numbers.binding()).chain(storage))
+            .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
             .collect();
         let (label, layout) = (Some(self.label.as_str()), &self.layout);
         backend.device.create_bind_group(&wgpu::BindGroupDescriptor {

@@ -27,10 +27,11 @@ impl OptionalFeatures {
         let has =
             |feature: Features, from: FeatureLevel| level >= from && offered.contains(feature);
         let f16 = has(Features::SHADER_F16, FeatureLevel::NoMatrixUnits);
+        let (smallest, largest) = subgroup_range(&info);
         // Workgroups of 64 threads have to consist of whole subgroups.
         let subgroup_sizes = (has(Features::SUBGROUP, FeatureLevel::NoMatrixUnits)
-            && info.subgroup_max_size <= 64)
-            .then_some((info.subgroup_min_size as usize, info.subgroup_max_size as usize));
+            && largest <= 64)
+            .then_some((smallest, largest));
         let units = has(Features::EXPERIMENTAL_COOPERATIVE_MATRIX, FeatureLevel::All)
             && f16
             && subgroup_sizes.is_some();
@@ -54,5 +55,30 @@ impl OptionalFeatures {
         features.set(Features::SUBGROUP, self.subgroup_sizes.is_some());
         features.set(Features::EXPERIMENTAL_COOPERATIVE_MATRIX, self.matrix_unit.is_some());
         features
+    }
+}
+
+/// Under Metal, wgpu gives a range that covers every maker's GPUs. Apple's own are 32 wide.
+fn subgroup_range(info: &wgpu::AdapterInfo) -> (usize, usize) {
+    let is_apple_silicon = info.name.starts_with("Apple M") || info.name.starts_with("Apple A");
+    if info.backend == wgpu::Backend::Metal && is_apple_silicon {
+        return (32, 32);
+    }
+    (info.subgroup_min_size as usize, info.subgroup_max_size as usize)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_apple_silicon_has_its_subgroups_narrowed() {
+        let range = |name: &str| {
+            let mut info =
+                wgpu::AdapterInfo::new(wgpu::DeviceType::IntegratedGpu, wgpu::Backend::Metal);
+            info.name = name.to_owned();
+            info.subgroup_max_size = 64;
+            super::subgroup_range(&info)
+        };
+        assert_eq!(range("Apple M3 Pro"), (32, 32));
+        assert_eq!(range("AMD Radeon Pro 5500M"), (4, 64));
     }
 }

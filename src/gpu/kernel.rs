@@ -1,28 +1,48 @@
-//! The description of one dispatch: a shader, its constants, numbers and operands.
+//! The description of one kernel's work: a shader, its constants, numbers and operands.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::buffer::Buffer;
-use super::shader::{Binding, Constant, Operand, Signature};
+use super::shader::Constant;
 use super::{Array, Element, Matrix};
 
 /// Threads in a workgroup of a kernel that has no tiles of its own.
 const FLAT_THREADS: usize = 64;
+
+/// What a modest integrated GPU sustains. Work is costed for it, whatever the adapter.
+const FLOPS_PER_SECOND: f64 = 200e9;
+const BYTES_PER_SECOND: f64 = 20e9;
+/// A scattered read or write moves a whole cache line, and often waits for another.
+const BYTES_PER_LOOKUP: usize = 128;
 
 /// Constants and the kinds of the operands select a compiled variant. Numbers and shapes do not,
 /// so graphs of any size share their compiled kernels.
 ///
 /// `shaders/common/prelude.wgsl` turns this description into the shader's declarations.
 pub struct Kernel {
-    pub(super) signature: Signature,
-    /// The uniform block, in the order of `signature.numbers`.
-    pub(super) words: Vec<u32>,
-    pub(super) buffers: Vec<Arc<Buffer>>,
+    pub(super) shader: &'static str,
+    pub(super) constants: Vec<(&'static str, Constant)>,
+    pub(super) sizes: Vec<(&'static str, usize)>,
+    pub(super) numbers: Vec<Number>,
+    pub(super) operands: Vec<Operand>,
     pub(super) groups: usize,
     pub(super) label: String,
-    pub(super) flops: u64,
-    /// The flops that would take as long.
-    pub(super) cost: u64,
+    pub(super) flops: usize,
+    /// Absent if it reads or writes each operand once.
+    bytes: Option<usize>,
+}
+
+pub(super) struct Number {
+    pub name: &'static str,
+    pub wgsl_type: &'static str,
+    pub bits: u32,
+}
+
+pub(super) struct Operand {
+    pub name: &'static str,
+    pub view: View,
+    pub writable: bool,
 }
 
 impl Kernel {
@@ -40,11 +60,17 @@ impl Kernel {
 
     /// Calls the shader's `run(group, thread)` for each thread of each workgroup.
     pub fn tiled(shader: &'static str, groups: usize, threads: usize) -> Self {
-        let signature = Signature { shader, ..Default::default() };
-        let label = shader.to_owned();
-        Self { signature, words: Vec::new(), buffers: Vec::new(), groups, label, flops: 0, cost: 0 }
-            .constant("THREADS", threads)
-            .number("groups", groups)
+        Self {
+            shader,
+            constants: vec![("THREADS", threads.into())],
+            sizes: Vec::new(),
+            numbers: Vec::new(),
+            operands: Vec::new(),
+            groups,
+            label: shader.to_owned(),
+            flops: 0,
+            bytes: None,
+        }
     }
 
     /// The name under which a profile lists the dispatch.
@@ -54,46 +80,55 @@ impl Kernel {
 
     /// The arithmetic done, for profiles and for keeping submissions short.
     pub fn flops(self, flops: usize) -> Self {
-        Self { flops: flops as u64, cost: flops as u64, ..self }
+        Self { flops, ..self }
     }
 
-    /// The most scattered reads and writes, for keeping submissions short.
+    /// The most bytes moved, for a kernel that does not simply pass over each operand once.
+    pub fn bytes(self, bytes: usize) -> Self {
+        Self { bytes: Some(bytes), ..self }
+    }
+
+    /// Like [`bytes`](Self::bytes), for a kernel that makes at most this many scattered accesses.
     pub fn lookups(self, lookups: usize) -> Self {
-        const FLOPS_PER_LOOKUP: u64 = 500;
-        Self { cost: FLOPS_PER_LOOKUP * lookups as u64, ..self }
+        self.bytes(BYTES_PER_LOOKUP * lookups)
     }
 
-    /// A value that is fixed when the shader is compiled.
+    /// About how long an integrated GPU takes over it.
+    pub(super) fn cost(&self) -> Duration {
+        let of_operands = || self.operands.iter().map(|operand| operand.view.bytes).sum();
+        cost_of(self.flops, self.bytes.unwrap_or_else(of_operands))
+    }
+
+    /// A value that is fixed when the shader's text is rendered.
     pub fn constant(mut self, name: &'static str, value: impl Into<Constant>) -> Self {
-        self.signature.constants.push((name, value.into()));
+        self.constants.push((name, value.into()));
         self
     }
 
     /// A `const` of the shader. Use it for widths, since dividing by a constant is far cheaper.
+    /// Kernels that share a dispatch may differ in it, and it is then a variable.
     pub fn size(mut self, name: &'static str, value: usize) -> Self {
-        self.signature.sizes.push((name, value));
+        self.sizes.push((name, value));
         self
     }
 
     /// `p.NAME`, a `u32`.
-    pub fn number(self, name: &'static str, value: usize) -> Self {
-        self.word(name, "u32", u32::try_from(value).expect("kernels address one chunk at a time"))
+    pub fn number(mut self, name: &'static str, value: usize) -> Self {
+        let bits = u32::try_from(value).expect("kernels address one chunk at a time");
+        self.numbers.push(Number { name, wgsl_type: "u32", bits });
+        self
     }
 
     /// `p.NAME`, an `f32`.
-    pub fn real(self, name: &'static str, value: f32) -> Self {
-        self.word(name, "f32", value.to_bits())
-    }
-
-    fn word(mut self, name: &'static str, ty: &'static str, bits: u32) -> Self {
-        self.signature.numbers.push((name.into(), ty));
-        self.words.push(bits);
+    pub fn real(mut self, name: &'static str, value: f32) -> Self {
+        self.numbers.push(Number { name, wgsl_type: "f32", bits: value.to_bits() });
         self
     }
 
     /// `NAME_get(row, quad)` for a matrix, `NAME_get(index)` for an array.
-    pub fn input(self, name: &'static str, operand: &impl Bind) -> Self {
-        self.bind(name, operand.view(), false)
+    pub fn input(mut self, name: &'static str, operand: &impl Bind) -> Self {
+        self.operands.push(Operand { name, view: operand.view(), writable: false });
+        self
     }
 
     /// An input that the shader can test for with `#if has.NAME`.
@@ -105,44 +140,33 @@ impl Kernel {
     }
 
     /// Like [`input`](Self::input), and `NAME_set(.., value)` as well.
-    pub fn output(self, name: &'static str, operand: &impl Bind) -> Self {
-        self.bind(name, operand.view(), true)
+    pub fn output(mut self, name: &'static str, operand: &impl Bind) -> Self {
+        self.operands.push(Operand { name, view: operand.view(), writable: true });
+        self
     }
 
     /// `NAME_add` and `NAME_swap`, which return the old value; `NAME_load` and `NAME_store`; and
     /// `NAME_claim`, which may replace a zero and returns whether it did.
-    pub fn atomic(self, name: &'static str, array: &Array<u32>) -> Self {
-        self.bind(name, View { element: "atomic<u32>", ..array.view() }, true)
-    }
-
-    fn bind(mut self, name: &'static str, view: View, writable: bool) -> Self {
-        // Views of one buffer share a binding: WebGPU forbids aliased writable bindings.
-        let shared = self.buffers.iter().position(|buffer| Arc::ptr_eq(buffer, &view.buffer));
-        let binding = shared.unwrap_or_else(|| {
-            self.buffers.push(view.buffer);
-            self.signature.bindings.push(Binding { element: view.element, writable: false });
-            self.buffers.len() - 1
-        });
-        assert_eq!(self.signature.bindings[binding].element, view.element);
-        self.signature.bindings[binding].writable |= writable;
-        let matrix = view.stride.is_some();
-        self.signature.operands.push(Operand { name, binding, matrix, writable });
-        for (suffix, value) in [("start", Some(view.start)), ("stride", view.stride)] {
-            if let Some(value) = value {
-                self.signature.numbers.push((format!("{name}_{suffix}").into(), "u32"));
-                self.words.push(value as u32);
-            }
-        }
+    pub fn atomic(mut self, name: &'static str, array: &Array<u32>) -> Self {
+        let view = View { element: "atomic<u32>", ..array.view() };
+        self.operands.push(Operand { name, view, writable: true });
         self
     }
 }
 
+/// About how long an integrated GPU takes over this much work.
+pub fn cost_of(flops: usize, bytes: usize) -> Duration {
+    Duration::from_secs_f64(flops as f64 / FLOPS_PER_SECOND + bytes as f64 / BYTES_PER_SECOND)
+}
+
 /// Where an operand lies in its buffer.
 pub struct View {
-    buffer: Arc<Buffer>,
-    element: &'static str,
-    start: usize,
-    stride: Option<usize>,
+    pub(super) buffer: Arc<Buffer>,
+    pub(super) element: &'static str,
+    pub(super) start: usize,
+    /// Present for a matrix.
+    pub(super) stride: Option<usize>,
+    bytes: usize,
 }
 
 pub trait Bind {
@@ -151,13 +175,23 @@ pub trait Bind {
 
 impl<T: Element> Bind for Array<T> {
     fn view(&self) -> View {
-        let element = if self.buffer.is_half { "half_quad" } else { T::WGSL };
-        View { buffer: self.buffer.clone(), element, start: self.start, stride: None }
+        View {
+            buffer: self.buffer.clone(),
+            element: if self.buffer.is_half { "half_quad" } else { T::WGSL },
+            start: self.start,
+            stride: None,
+            bytes: self.len() * size_of::<T>(),
+        }
     }
 }
 
 impl Bind for Matrix {
     fn view(&self) -> View {
-        View { start: self.start(), stride: Some(self.stride), ..self.storage.view() }
+        View {
+            start: self.start(),
+            stride: Some(self.stride),
+            bytes: self.rows() * self.quads() * size_of::<[f32; 4]>(),
+            ..self.storage.view()
+        }
     }
 }

@@ -4,9 +4,9 @@ use std::sync::{Arc, Mutex};
 
 use bytesize::ByteSize;
 
-use super::Gpu;
 use super::pager::Pager;
-use crate::host::{Spill, host_bytes};
+use super::{Gpu, budget};
+use crate::host::{Spill, free_host_bytes, host_bytes};
 use crate::{Error, Result};
 
 /// Leaves room for all the operands of a dispatch, and for others on their way.
@@ -27,36 +27,24 @@ impl Streaming {
     }
 }
 
-/// What is left for buffers once the driver, the desktop and, on a shared memory, the graph have theirs.
-pub(super) fn usual_cap(adapter: &wgpu::Adapter) -> Option<u64> {
+/// Four fifths of what is free, which leaves some to the driver and the desktop. `held` is what this
+/// device's buffers have already. Memory that the host shares is needed for the graph too.
+pub(super) fn usual_cap(adapter: &wgpu::Adapter, held: u64) -> Option<u64> {
+    let most_of = |free: Option<u64>| free.map(|free| rounded_down((free + held) / 5 * 4));
+    let of_device = || most_of(budget::free_bytes(adapter));
+    let of_host = || [host_bytes().map(|bytes| bytes / 2), most_of(free_host_bytes())];
     match adapter.get_info().device_type {
-        wgpu::DeviceType::DiscreteGpu => largest_heap(adapter).map(|bytes| bytes / 5 * 4),
-        _ => host_bytes().map(|bytes| bytes / 2),
+        wgpu::DeviceType::DiscreteGpu => of_device(),
+        wgpu::DeviceType::Cpu => of_host().into_iter().flatten().min(),
+        _ => of_host().into_iter().flatten().chain(of_device()).min(),
     }
 }
 
-/// wgpu does not tell this, so it is known only under Vulkan.
-#[cfg(any(target_os = "linux", windows))]
-fn largest_heap(adapter: &wgpu::Adapter) -> Option<u64> {
-    const DEVICE_LOCAL: u32 = 1;
-    // SAFETY: the handles are only read, and the adapter outlives the call.
-    let memory = unsafe {
-        let vulkan = adapter.as_hal::<wgpu::hal::api::Vulkan>()?;
-        vulkan
-            .shared_instance()
-            .raw_instance()
-            .get_physical_device_memory_properties(vulkan.raw_physical_device())
-    };
-    let local = memory
-        .memory_heaps_as_slice()
-        .iter()
-        .filter(|heap| heap.flags.as_raw() & DEVICE_LOCAL != 0);
-    local.map(|heap| heap.size).max()
-}
-
-#[cfg(not(any(target_os = "linux", windows)))]
-fn largest_heap(_adapter: &wgpu::Adapter) -> Option<u64> {
-    None
+/// To its four leading bits. A streamed job's chunks follow from its cap, and the order of some sums
+/// from them, so small changes in what is free should leave the cap alone.
+fn rounded_down(bytes: u64) -> u64 {
+    let shift = bytes.max(1).ilog2().saturating_sub(3);
+    bytes >> shift << shift
 }
 
 pub(super) fn too_little(cap: u64, needed: u64) -> Error {
@@ -92,12 +80,14 @@ impl Gpu {
             cap /= 4;
         }
         let spill = Spill::for_bytes(need * self.ranks().per_machine as u64);
-        let pager = Arc::new(Mutex::new(Pager::new(cap, spill.clone(), self.0.counters.clone())));
+        let staging = self.backend()?.outbox().uploads.bytes();
+        let pager = Pager::new(cap, staging, spill.clone(), self.0.counters.clone());
+        let pager = Arc::new(Mutex::new(pager));
         let mut streaming = self.clone();
         streaming.1.streaming = Some(Streaming { cap, spill: spill.clone(), pager });
         let widest = planned(&streaming)?.0.counters.widest_dispatch();
         // A plan may see the graph without the tenth of its links that is hidden for the second stage.
-        let widest = widest + widest / 7;
+        let widest = widest + widest / 7 + staging;
         if widest > cap {
             return Err(too_little(cap, widest));
         }

@@ -1,13 +1,15 @@
 //! Keeping the buffers of a job that does not fit the device on the host, and bringing each over
 //! when a dispatch needs it. The one that was used longest ago makes room.
 //!
-//! Transfers are queued, not waited for, so they run beside the kernels and the host's own copying.
+//! Transfers are queued, not waited for, so they run beside the host's own copying. The queue keeps
+//! them in order, so a buffer that is on its way out can take the next arrival of its size at once.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 
-use super::backend::{Backend, Download};
+use super::backend::{Backend, Submission};
 use super::counters::Counters;
+use super::download::{Download, PIECE_BYTES, POOL_BYTES};
 use crate::Result;
 use crate::host::{Spill, Store};
 
@@ -23,30 +25,47 @@ struct Slot {
     last_use: u64,
 }
 
-/// A queued submission, and what is let go once it has run.
-struct Transfer {
-    submission: Option<wgpu::SubmissionIndex>,
-    bytes: u64,
-    /// The bytes are those of an evicted buffer, not only of an upload's staging.
-    frees_device: bool,
-    write_back: Option<(SlotId, Download)>,
+/// A buffer that no slot holds. Its memory can be freed once its last submission has run.
+struct Spare {
+    buffer: wgpu::Buffer,
+    last_submission: Submission,
+}
+
+/// A piece of a slot on its way to the host.
+struct WriteBack {
+    id: SlotId,
+    offset: usize,
+    download: Download,
 }
 
 pub(super) struct Pager {
     cap: u64,
+    staging_bytes: u64,
     spill: Spill,
     counters: Arc<Counters>,
     slots: HashMap<SlotId, Slot>,
     /// The slots on the device, by their last use.
     by_use: BTreeMap<u64, SlotId>,
-    transfers: VecDeque<Transfer>,
+    spares: VecDeque<Spare>,
+    write_backs: VecDeque<WriteBack>,
     ticks: u64,
 }
 
 impl Pager {
-    pub fn new(cap: u64, spill: Spill, counters: Arc<Counters>) -> Self {
-        let (slots, by_use, transfers) = Default::default();
-        Self { cap, spill, counters, slots, by_use, transfers, ticks: 0 }
+    /// Upload staging may lie on the device, so it counts against the cap.
+    pub fn new(cap: u64, staging_bytes: u64, spill: Spill, counters: Arc<Counters>) -> Self {
+        counters.allocate(staging_bytes);
+        Self {
+            cap,
+            staging_bytes,
+            spill,
+            counters,
+            slots: HashMap::new(),
+            by_use: BTreeMap::new(),
+            spares: VecDeque::new(),
+            write_backs: VecDeque::new(),
+            ticks: 0,
+        }
     }
 
     pub fn add(&mut self, bytes: usize) -> SlotId {
@@ -57,8 +76,7 @@ impl Pager {
     }
 
     pub fn remove(&mut self, backend: &Backend, id: SlotId) {
-        self.slot(id).changed = false;
-        self.evict(backend, id);
+        self.take_off_device(backend, id);
         self.slots.remove(&id);
     }
 
@@ -76,8 +94,8 @@ impl Pager {
         let is_wanted = |id: &SlotId| wanted.iter().any(|(own, _)| own == id);
         for &(id, is_written) in wanted {
             if self.on_device(id).is_none() {
-                self.make_room(backend, self.slots[&id].bytes as u64, is_wanted)?;
-                self.upload(backend, id)?;
+                let buffer = self.make_room(backend, self.slots[&id].bytes as u64, is_wanted)?;
+                self.upload(backend, id, buffer)?;
             }
             self.ticks += 1;
             let (now, slot) = (self.ticks, self.slot(id));
@@ -89,100 +107,95 @@ impl Pager {
         Ok(())
     }
 
-    /// A quarter of the cap is kept for buffers on their way out, so that leaving need not be waited for.
+    /// A buffer of `bytes` within the cap. An eighth of the cap is left to spares, so that they
+    /// have usually run their last by the time that their memory is needed.
     fn make_room(
         &mut self,
         backend: &Backend,
         bytes: u64,
         is_wanted: impl Fn(&SlotId) -> bool,
-    ) -> Result<()> {
-        while self.counters.live() - self.in_transfer(true) + bytes > self.cap / 4 * 3
+    ) -> Result<wgpu::Buffer> {
+        while self.counters.live() - self.spare_bytes() + bytes > self.cap / 8 * 7
             && let Some(id) = self.by_use.values().copied().find(|id| !is_wanted(id))
         {
-            self.evict(backend, id);
+            self.start_write_back(backend, id)?;
+            self.take_off_device(backend, id);
         }
-        while (self.counters.live() + bytes > self.cap || self.in_transfer(false) > self.cap / 4)
-            && self.finish_oldest(backend)?
-        {}
-        match self.counters.live() + bytes <= self.cap {
-            true => Ok(()),
-            false => Err(super::memory::too_little(self.cap, self.counters.live() + bytes)),
+        let fitting = self.spares.iter().position(|spare| spare.buffer.size() == bytes);
+        if let Some(spare) = fitting.and_then(|index| self.spares.remove(index)) {
+            return Ok(spare.buffer);
         }
+        while self.counters.live() + bytes > self.cap {
+            let needed = self.counters.live() + bytes;
+            let spare = self.spares.pop_front();
+            let spare = spare.ok_or_else(|| super::memory::too_little(self.cap, needed))?;
+            self.counters.free(spare.buffer.size());
+            backend.wait(spare.last_submission)?;
+        }
+        self.counters.allocate(bytes);
+        Ok(backend.storage(bytes))
     }
 
-    fn in_transfer(&self, frees_device: bool) -> u64 {
-        let alike = self.transfers.iter().filter(|transfer| transfer.frees_device == frees_device);
-        alike.map(|transfer| transfer.bytes).sum()
+    fn spare_bytes(&self) -> u64 {
+        self.spares.iter().map(|spare| spare.buffer.size()).sum()
     }
 
-    fn upload(&mut self, backend: &Backend, id: SlotId) -> Result<()> {
+    fn upload(&mut self, backend: &Backend, id: SlotId, buffer: wgpu::Buffer) -> Result<()> {
         self.finish_write_back(backend, id)?;
-        let (counters, slot) = (self.counters.clone(), self.slot(id));
-        let bytes = slot.bytes as u64;
-        counters.allocate(bytes);
-        let raw = slot.on_device.insert(backend.storage(bytes));
-        if let Some(store) = &slot.on_host {
-            backend.queue.write_buffer(raw, 0, store);
-            store.release();
-            counters.count_upload(bytes);
-            let submission = backend.queue.submit([]);
-            self.transfers.push_back(Transfer {
-                submission,
-                bytes,
-                frees_device: false,
-                write_back: None,
-            });
+        let slot = self.slot(id);
+        match &slot.on_host {
+            Some(store) => {
+                backend.write(&buffer, 0, store);
+                store.release();
+            }
+            None => backend.outbox().commands(backend).clear_buffer(&buffer, 0, None),
+        }
+        slot.on_device = Some(buffer);
+        Ok(())
+    }
+
+    fn take_off_device(&mut self, backend: &Backend, id: SlotId) {
+        let slot = self.slot(id);
+        let last_use = slot.last_use;
+        if let Some(buffer) = slot.on_device.take() {
+            self.by_use.remove(&last_use);
+            self.spares.push_back(Spare { buffer, last_submission: backend.flush() });
+        }
+    }
+
+    /// Does nothing unless the device has newer bytes than the host.
+    fn start_write_back(&mut self, backend: &Backend, id: SlotId) -> Result<()> {
+        let slot = self.slot(id);
+        let is_newer = std::mem::take(&mut slot.changed);
+        let Some(buffer) = slot.on_device.clone().filter(|_| is_newer) else { return Ok(()) };
+        let size = slot.bytes;
+        for offset in (0..size).step_by(PIECE_BYTES) {
+            while self.write_back_bytes() > (self.cap / 4).min(POOL_BYTES / 2) {
+                self.finish_oldest(backend)?;
+            }
+            let bytes = PIECE_BYTES.min(size - offset) as u64;
+            let download = Download::start(backend, &buffer, offset as u64, bytes);
+            self.write_backs.push_back(WriteBack { id, offset, download });
         }
         Ok(())
     }
 
-    fn evict(&mut self, backend: &Backend, id: SlotId) {
-        let Some(raw) = self.on_device(id).cloned() else { return };
-        self.start_write_back(backend, id, &raw, true);
-        let slot = self.slot(id);
-        slot.on_device = None;
-        let last_use = slot.last_use;
-        self.by_use.remove(&last_use);
+    fn write_back_bytes(&self) -> u64 {
+        self.write_backs.iter().map(|piece| piece.download.bytes).sum()
     }
 
-    fn start_write_back(
-        &mut self,
-        backend: &Backend,
-        id: SlotId,
-        raw: &wgpu::Buffer,
-        frees_device: bool,
-    ) {
-        let slot = self.slot(id);
-        let (bytes, changed) = (slot.bytes as u64, std::mem::take(&mut slot.changed));
-        let write_back = changed.then(|| (id, backend.start_download(raw, 0, bytes)));
-        let submission = backend.queue.submit([]);
-        self.transfers.push_back(Transfer { submission, bytes, frees_device, write_back });
-    }
-
-    /// Returns whether there was a transfer to finish.
-    fn finish_oldest(&mut self, backend: &Backend) -> Result<bool> {
-        let Some(transfer) = self.transfers.pop_front() else { return Ok(false) };
-        backend.wait(transfer.submission)?;
-        if transfer.frees_device {
-            self.counters.free(transfer.bytes);
-        }
-        if let Some((id, download)) =
-            transfer.write_back.filter(|(id, _)| self.slots.contains_key(id))
-        {
-            self.counters.count_download(transfer.bytes);
-            let store = self.store(id)?;
-            download.finish(store)?;
-            store.release();
-        }
-        Ok(true)
+    fn finish_oldest(&mut self, backend: &Backend) -> Result<()> {
+        let oldest =
+            self.write_backs.pop_front().filter(|piece| self.slots.contains_key(&piece.id));
+        let Some(WriteBack { id, offset, download }) = oldest else { return Ok(()) };
+        let store = self.store(id)?;
+        download.finish(backend, |bytes| store[offset..][..bytes.len()].copy_from_slice(bytes))?;
+        store.release();
+        Ok(())
     }
 
     fn finish_write_back(&mut self, backend: &Backend, id: SlotId) -> Result<()> {
-        while self
-            .transfers
-            .iter()
-            .any(|transfer| transfer.write_back.as_ref().is_some_and(|back| back.0 == id))
-        {
+        while self.write_backs.iter().any(|piece| piece.id == id) {
             self.finish_oldest(backend)?;
         }
         Ok(())
@@ -203,9 +216,7 @@ impl Pager {
         id: SlotId,
         work: impl FnOnce(&mut [u8]) -> R,
     ) -> Result<R> {
-        if let Some(raw) = self.on_device(id).filter(|_| self.slots[&id].changed).cloned() {
-            self.start_write_back(backend, id, &raw, false);
-        }
+        self.start_write_back(backend, id)?;
         self.finish_write_back(backend, id)?;
         let store = self.store(id)?;
         let result = work(store);
@@ -221,6 +232,6 @@ impl Pager {
 
 impl Drop for Pager {
     fn drop(&mut self) {
-        self.counters.free(self.in_transfer(true));
+        self.counters.free(self.spare_bytes() + self.staging_bytes);
     }
 }

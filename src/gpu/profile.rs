@@ -6,8 +6,9 @@ use std::sync::Mutex;
 use serde::{Deserialize, Serialize};
 use wgpu::BufferUsages;
 
-use super::backend::Backend;
+use super::backend::{Backend, locked};
 use super::dispatch::Bound;
+use super::download::Download;
 use super::program::SUBMISSION_DISPATCHES;
 use crate::Result;
 
@@ -42,8 +43,9 @@ impl Profiler {
 
     /// Runs each dispatch in a pass of its own, since every back end can time a pass.
     pub fn run(&self, backend: &Backend, batch: &[Bound]) -> Result<()> {
-        let mut totals = self.totals.lock().expect("profiling does not panic");
-        let mut encoder = backend.device.create_command_encoder(&Default::default());
+        let mut totals = locked(&self.totals);
+        let mut outbox = backend.outbox();
+        let encoder = outbox.commands(backend);
         for (index, dispatch) in (0..).zip(batch) {
             dispatch.encode(&mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
                 label: None,
@@ -54,10 +56,22 @@ impl Profiler {
                 }),
             }));
         }
-        encoder.resolve_query_set(&self.queries, 0..2 * batch.len() as u32, &self.resolved, 0);
-        backend.queue.submit([encoder.finish()]);
+        let submission = backend.submit(&mut outbox, &[]);
+        drop(outbox);
+        // On macOS, timestamps read zero if they are resolved before their submission has ended.
+        backend.wait(submission)?;
+        let taken = 0..2 * batch.len() as u32;
+        backend.outbox().commands(backend).resolve_query_set(
+            &self.queries,
+            taken,
+            &self.resolved,
+            0,
+        );
         let mut stamps = vec![[0u64; 2]; batch.len()];
-        backend.read(&self.resolved, 0, bytemuck::cast_slice_mut(&mut stamps))?;
+        Download::start(backend, &self.resolved, 0, size_of_val(&stamps[..]) as u64)
+            .finish(backend, |bytes| {
+                bytemuck::cast_slice_mut(&mut stamps).copy_from_slice(bytes)
+            })?;
         let tick = f64::from(backend.queue.get_timestamp_period()) * 1e-9;
         for (Bound { dispatch, .. }, [start, end]) in batch.iter().zip(stamps) {
             let total = totals.entry(dispatch.label.clone()).or_default();
@@ -69,7 +83,7 @@ impl Profiler {
     }
 
     pub fn totals(&self) -> Vec<KernelTime> {
-        let totals = self.totals.lock().expect("profiling does not panic");
+        let totals = locked(&self.totals);
         let mut rows: Vec<_> = (totals.iter())
             .map(|(kernel, total)| KernelTime { kernel: kernel.clone(), ..total.clone() })
             .collect();

@@ -1,20 +1,24 @@
 //! Sequences of dispatches that are built once and replayed.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use super::backend::Backend;
+use super::backend::{Backend, Submission};
 use super::buffer::{Buffer, Home};
 use super::dispatch::{Bound, Dispatch};
-use super::{Gpu, Kernel};
+use super::launch::{Launch, Limits};
+use super::{Gpu, Kernel, Kernels};
 use crate::Result;
 
 pub(super) const SUBMISSION_DISPATCHES: usize = 512;
-/// Keeps a submission well under the two-second watchdog of a slow desktop GPU.
-const SUBMISSION_FLOPS: u64 = 50_000_000_000;
 
 #[derive(Clone)]
 enum Step {
     Dispatch(Arc<Dispatch>),
+    /// A planner's dispatch. It keeps its operands counted as live for as long as it could run.
+    Planned {
+        _operands: Vec<Arc<Buffer>>,
+    },
     OnHost(Arc<dyn Fn() -> Result<()> + Send + Sync>),
 }
 
@@ -24,13 +28,11 @@ enum Step {
 pub struct Program {
     gpu: Gpu,
     steps: Vec<Step>,
-    /// Keeps a planner's operands counted as live for as long as the program could run.
-    planned: Vec<Arc<Buffer>>,
 }
 
 impl Program {
     pub fn new(gpu: &Gpu) -> Self {
-        Self { gpu: gpu.clone(), steps: Vec::new(), planned: Vec::new() }
+        Self { gpu: gpu.clone(), steps: Vec::new() }
     }
 
     /// A program of whatever `record` adds to it.
@@ -44,20 +46,37 @@ impl Program {
         &self.gpu
     }
 
-    /// A kernel on a chunk that another rank holds is that rank's work, and is left out here.
+    pub fn dispatches(&self) -> usize {
+        self.steps.iter().filter(|step| !matches!(step, Step::OnHost(_))).count()
+    }
+
+    /// A kernel that would outlast a submission's budget is cut into several dispatches.
     pub fn push(&mut self, kernel: Kernel) {
-        if kernel.groups == 0
-            || kernel.buffers.iter().any(|buffer| matches!(buffer.home, Home::Elsewhere))
-        {
-            return;
+        if is_work_for_this_rank(&kernel) {
+            Launch::pieces(&kernel, self.gpu.submission_budget()).for_each(|piece| self.add(piece));
         }
-        self.gpu.0.counters.count_dispatch(kernel.buffers.iter().map(|buffer| buffer.bytes).sum());
-        match &self.gpu.0.backend {
-            Some(backend) => {
-                self.steps.push(Step::Dispatch(Arc::new(Dispatch::new(&self.gpu, backend, kernel))))
-            }
-            None => self.planned.extend(kernel.buffers),
+    }
+
+    /// Kernels of which none reads what another writes. On a real GPU, where a barrier costs as
+    /// much as a small kernel, those of one shader run side by side in one dispatch.
+    pub fn push_all(&mut self, kernels: impl IntoIterator<Item = Kernel>) {
+        // A streamed job has room for the operands of only one.
+        if self.gpu.kernels() == Kernels::Lavapipe || self.gpu.is_streaming() {
+            return kernels.into_iter().for_each(|kernel| self.push(kernel));
         }
+        let kernels: Vec<_> = kernels.into_iter().filter(is_work_for_this_rank).collect();
+        let limits = Limits { cost: self.gpu.submission_budget(), bindings: self.gpu.bindings() };
+        for launch in Launch::side_by_side(&kernels, limits) {
+            self.add(launch);
+        }
+    }
+
+    fn add(&mut self, launch: Launch) {
+        self.gpu.0.counters.note_bound(launch.buffers.iter().map(|buffer| buffer.bytes).sum());
+        self.steps.push(match &self.gpu.0.backend {
+            Some(backend) => Step::Dispatch(Arc::new(Dispatch::new(&self.gpu, backend, launch))),
+            None => Step::Planned { _operands: launch.buffers },
+        });
     }
 
     /// Work that moves data between the dispatches before it and those after it.
@@ -67,7 +86,6 @@ impl Program {
 
     pub fn append(&mut self, other: &Self) {
         self.steps.extend_from_slice(&other.steps);
-        self.planned.extend_from_slice(&other.planned);
     }
 
     /// Submits the program. The last submission may still be running when this returns.
@@ -79,12 +97,18 @@ impl Program {
     pub fn repeat(&self, times: usize) -> Result<()> {
         let backend = self.gpu.backend()?;
         backend.check()?;
-        let mut queue =
-            Submitter { gpu: &self.gpu, backend, waiting: Vec::new(), flops: 0, previous: None };
+        let mut queue = Submitter {
+            gpu: &self.gpu,
+            backend,
+            waiting: Vec::new(),
+            cost: Duration::ZERO,
+            previous: None,
+        };
         for step in (0..times).flat_map(|_| &self.steps) {
             match step {
                 Step::OnHost(work) => queue.submit().and_then(|()| work())?,
                 Step::Dispatch(dispatch) => queue.add(dispatch)?,
+                Step::Planned { .. } => unreachable!("a planner has no backend"),
             }
         }
         queue.submit()?;
@@ -92,44 +116,48 @@ impl Program {
     }
 }
 
+/// A kernel on a chunk that another rank holds is that rank's work.
+fn is_work_for_this_rank(kernel: &Kernel) -> bool {
+    let mut homes = kernel.operands.iter().map(|operand| &operand.view.buffer.home);
+    kernel.groups > 0 && !homes.any(|home| matches!(home, Home::Elsewhere))
+}
+
 struct Submitter<'a> {
     gpu: &'a Gpu,
     backend: &'a Backend,
     waiting: Vec<Bound<'a>>,
-    flops: u64,
-    previous: Option<wgpu::SubmissionIndex>,
+    cost: Duration,
+    previous: Submission,
 }
 
 impl<'a> Submitter<'a> {
     fn add(&mut self, dispatch: &'a Dispatch) -> Result<()> {
+        let is_full = self.waiting.len() == SUBMISSION_DISPATCHES
+            || self.cost + dispatch.cost > self.gpu.submission_budget();
         // Making room can take away the operands of what is waiting.
-        if self.waiting.len() == SUBMISSION_DISPATCHES
-            || self.flops >= SUBMISSION_FLOPS
-            || !dispatch.is_ready()
-        {
+        if is_full || !dispatch.is_ready() {
             self.submit()?;
         }
-        self.flops += dispatch.cost;
+        self.cost += dispatch.cost;
         self.waiting.push(dispatch.bind(self.backend)?);
         Ok(())
     }
 
     fn submit(&mut self) -> Result<()> {
-        let (batch, backend) = (std::mem::take(&mut self.waiting), self.backend);
-        self.flops = 0;
+        let backend = self.backend;
+        let batch = std::mem::take(&mut self.waiting);
         if batch.is_empty() {
             return Ok(());
         }
+        backend.counters.note_cost(std::mem::take(&mut self.cost));
         if let Some(profiler) = &self.gpu.0.profiler {
             return profiler.run(backend, &batch);
         }
-        let mut encoder = backend.device.create_command_encoder(&Default::default());
-        let mut pass = encoder.begin_compute_pass(&Default::default());
-        batch.iter().for_each(|bound| bound.encode(&mut pass));
-        drop(pass);
+        let submission = backend.submit(&mut backend.outbox(), &batch);
         // One submission runs while the next is encoded, and no more pile up.
-        let earlier =
-            std::mem::replace(&mut self.previous, backend.queue.submit([encoder.finish()]));
-        earlier.map_or(Ok(()), |earlier| backend.wait(Some(earlier)))
+        match std::mem::replace(&mut self.previous, submission) {
+            None => Ok(()),
+            earlier => backend.wait(earlier),
+        }
     }
 }

@@ -1,12 +1,17 @@
 //! What handles of one device can differ in: streaming, ranks, and who hears notices.
 
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use super::Gpu;
 use super::memory::Streaming;
 use super::pager::Pager;
 use crate::host::Spill;
 use crate::ranks::Ranks;
+
+/// On an integrated GPU. Linux and Windows reset a GPU after two seconds, and macOS has killed work
+/// after a few tenths of one.
+pub const SUBMISSION_BUDGET: Duration = Duration::from_millis(100);
 
 type Listener = Arc<dyn Fn(&str) + Send + Sync>;
 
@@ -15,6 +20,7 @@ pub(super) struct Scope {
     pub streaming: Option<Streaming>,
     ranks: Ranks,
     listener: Option<Listener>,
+    submission_budget: Option<Duration>,
 }
 
 impl Gpu {
@@ -26,6 +32,18 @@ impl Gpu {
 
     pub(crate) fn notice(&self, text: &str) {
         self.1.listener.iter().for_each(|listener| listener(text));
+    }
+
+    /// Cuts work shorter than a watchdog needs, for tests.
+    #[doc(hidden)]
+    pub fn with_submission_budget(mut self, budget: Duration) -> Self {
+        self.1.submission_budget = Some(budget);
+        self
+    }
+
+    /// The most [cost](super::cost_of) of one submission.
+    pub(crate) fn submission_budget(&self) -> Duration {
+        self.1.submission_budget.unwrap_or(SUBMISSION_BUDGET)
     }
 
     /// A handle whose tables are shared among `ranks`.

@@ -11,8 +11,9 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Kernels;
-use super::backend::{Backend, Pipeline};
+use super::backend::Backend;
 use super::dispatch::GRID_WIDTH;
+use super::pipeline::Pipeline;
 
 static SOURCES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
@@ -46,12 +47,16 @@ impl From<&'static str> for Constant {
 #[derive(Clone, Default, PartialEq, Eq, Hash, Serialize)]
 pub(super) struct Signature {
     pub shader: &'static str,
+    /// The kernels that run side by side.
+    pub parts: usize,
     #[serde(skip)]
     pub constants: Vec<(&'static str, Constant)>,
     pub sizes: Vec<(&'static str, usize)>,
+    /// The sizes in which the parts differ. They are among the numbers.
+    pub varying_sizes: Vec<&'static str>,
     pub numbers: Vec<(Cow<'static, str>, &'static str)>,
     pub bindings: Vec<Binding>,
-    pub operands: Vec<Operand>,
+    pub operands: Vec<Accessor>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
@@ -61,9 +66,10 @@ pub(super) struct Binding {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash, Serialize)]
-pub(super) struct Operand {
+pub(super) struct Accessor {
     pub name: &'static str,
-    pub binding: usize,
+    /// Where the operand lies, for one part or another.
+    pub bindings: Vec<usize>,
     pub matrix: bool,
     pub writable: bool,
 }
@@ -120,6 +126,7 @@ impl Shaders {
         let mut context = json!({
             "kernel": signature,
             "has": has,
+            "fixed": BTreeMap::from_iter(signature.sizes.iter().copied()),
             "GRID_WIDTH": GRID_WIDTH,
             "PACKED": kernels == Kernels::Lavapipe,
         });

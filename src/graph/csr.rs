@@ -77,11 +77,12 @@ impl Csr {
             .collect();
         let repeats = (cut(&mut self.columns, &starts).into_par_iter().enumerate())
             .map(|(task, columns)| {
-                let bounds = self.offsets[task * ROWS_PER_TASK..].windows(2).take(ROWS_PER_TASK);
-                bounds.fold(false, |repeats, bounds| {
-                    let row = &mut columns[bounds[0] - starts[task]..bounds[1] - starts[task]];
+                let bounds =
+                    self.offsets[task * ROWS_PER_TASK..].array_windows().take(ROWS_PER_TASK);
+                bounds.fold(false, |repeats, [start, end]| {
+                    let row = &mut columns[start - starts[task]..end - starts[task]];
                     row.sort_unstable();
-                    repeats | row.windows(2).any(|pair| pair[0] == pair[1])
+                    repeats | row.array_windows().any(|[a, b]| a == b)
                 })
             })
             .reduce(|| false, |a, b| a | b);
@@ -143,7 +144,7 @@ impl Csr {
     }
 
     pub fn degrees(&self) -> impl Iterator<Item = usize> {
-        self.offsets.windows(2).map(|bounds| bounds[1] - bounds[0])
+        self.offsets.array_windows().map(|[start, end]| end - start)
     }
 
     pub fn contains(&self, [row, column]: Pair) -> bool {
@@ -229,5 +230,5 @@ impl Csr {
 
 /// The slices between consecutive `bounds`, which start at zero.
 fn cut<'a>(mut columns: &'a mut [u32], bounds: &[usize]) -> Vec<&'a mut [u32]> {
-    bounds.windows(2).filter_map(|bounds| columns.split_off_mut(..bounds[1] - bounds[0])).collect()
+    bounds.array_windows().filter_map(|[start, end]| columns.split_off_mut(..end - start)).collect()
 }

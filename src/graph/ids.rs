@@ -1,5 +1,6 @@
 //! The users' names for the nodes.
 
+use core::fmt::NumBuffer;
 use std::ops::Range;
 
 use super::{Key, check_node_count};
@@ -90,7 +91,7 @@ impl Ids {
     /// Whether every id of the side is a plain integer, unlike `007`, and was not given as text.
     pub fn are_integers(&self, side: Side) -> bool {
         let is_plain =
-            |id: &str| id.parse::<i128>().is_ok_and(|n| itoa::Buffer::new().format(n) == id);
+            |id: &str| id.parse::<i128>().is_ok_and(|n| n.format_into(&mut NumBuffer::new()) == id);
         let as_text = match self.first_target {
             0 => self.written_as_text.contains(&true),
             _ => self.written_as_text[side as usize],

@@ -35,10 +35,8 @@ pub use split::{Split, default_hold_out, split};
 pub const MAX_NODES: usize = 1 << 31;
 
 fn check_node_count(nodes: usize) -> crate::Result<()> {
-    match nodes <= MAX_NODES {
-        true => Ok(()),
-        false => Err(crate::Error::Data(format!("a graph has at most {MAX_NODES} nodes"))),
-    }
+    (nodes <= MAX_NODES)
+        .ok_or_else(|| crate::Error::Data(format!("a graph has at most {MAX_NODES} nodes")))
 }
 
 /// A source and a target, by node number.

@@ -1,5 +1,6 @@
 //! From pairs of ids, as a reader finds them, to numbered nodes and rows.
 
+use core::fmt::NumBuffer;
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 
@@ -82,7 +83,7 @@ impl RawEdges {
 
     pub fn integer_key(&mut self, id: i128) -> Key {
         let small = u64::try_from(id).ok().and_then(Key::from_number);
-        small.unwrap_or_else(|| self.key(itoa::Buffer::new().format(id)))
+        small.unwrap_or_else(|| self.key(id.format_into(&mut NumBuffer::new())))
     }
 
     pub fn name(&self, key: Key) -> Cow<'_, str> {
@@ -157,7 +158,7 @@ impl RawEdges {
             first_target = ids.len();
             side.keys().for_each(|key| match key.text_index() {
                 Some(place) => ids.push(self.names.name(by_name[place])),
-                None => ids.push(itoa::Buffer::new().format(key.0)),
+                None => ids.push(key.0.format_into(&mut NumBuffer::new())),
             });
         }
         ids.written_as_text = self.written_as_text;

@@ -17,6 +17,18 @@ pub struct Shared {
     pub named: Vec<u32>,
 }
 
+impl Shared {
+    /// Only counts the nodes, unless some are to be named.
+    fn add(&mut self, nodes: impl Iterator<Item = u32>, names: usize) {
+        if names == 0 {
+            self.count += nodes.count();
+        } else {
+            self.named.extend(nodes);
+            self.count = self.named.len();
+        }
+    }
+}
+
 impl<'a> SharedNeighbours<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         Self { graph, marks: vec![0; graph.nodes()] }
@@ -27,14 +39,7 @@ impl<'a> SharedNeighbours<'a> {
     pub fn of(&mut self, source: u32, targets: &[u32], names: usize) -> Vec<Shared> {
         let links = self.graph.both_ways();
         let own = links.row(source as usize);
-        let rarest = |mut nodes: Vec<u32>| {
-            let count = nodes.len();
-            nodes.truncate(if names == 0 { 0 } else { count });
-            nodes.sort_by_key(|&node| links.degree(node as usize));
-            nodes.truncate(names);
-            Shared { count, named: nodes }
-        };
-        let mut found = vec![Vec::new(); targets.len()];
+        let mut found = vec![Shared::default(); targets.len()];
         if self.graph.kind() == Kind::Bipartite {
             for items in own.chunks(64) {
                 let users = || items.iter().map(|&item| links.row(item as usize));
@@ -46,12 +51,8 @@ impl<'a> SharedNeighbours<'a> {
                         .row(target as usize)
                         .iter()
                         .fold(0, |bits, &user| bits | self.marks[user as usize]);
-                    found.extend(
-                        (0..)
-                            .zip(items)
-                            .filter(|(bit, _)| bits >> bit & 1 == 1)
-                            .map(|(_, &item)| item),
-                    );
+                    let linked = (0..).zip(items).filter(|(bit, _)| bits >> bit & 1 == 1);
+                    found.add(linked.map(|(_, &item)| item), names);
                 }
                 users().flatten().for_each(|&user| self.marks[user as usize] = 0);
             }
@@ -60,17 +61,20 @@ impl<'a> SharedNeighbours<'a> {
             for (&target, found) in targets.iter().zip(&mut found) {
                 let theirs = links.row(target as usize);
                 // Searching a hub's list beats reading it.
-                match theirs.len() > 16 * own.len() {
-                    true => {
-                        found.extend(own.iter().filter(|node| theirs.binary_search(node).is_ok()))
-                    }
-                    false => {
-                        found.extend(theirs.iter().filter(|&&node| self.marks[node as usize] == 1))
-                    }
+                if theirs.len() > 16 * own.len() {
+                    let is_theirs = |node: &u32| theirs.binary_search(node).is_ok();
+                    found.add(own.iter().copied().filter(is_theirs), names);
+                } else {
+                    let is_own = |node: &u32| self.marks[*node as usize] == 1;
+                    found.add(theirs.iter().copied().filter(is_own), names);
                 }
             }
             own.iter().for_each(|&node| self.marks[node as usize] = 0);
         }
-        found.into_iter().map(rarest).collect()
+        for shared in &mut found {
+            shared.named.sort_by_key(|&node| links.degree(node as usize));
+            shared.named.truncate(names);
+        }
+        found
     }
 }

@@ -6,7 +6,7 @@ mod values;
 
 use std::path::PathBuf;
 
-pub use memory::{host_bytes, peak_host_bytes};
+pub use memory::{free_host_bytes, host_bytes, peak_host_bytes};
 pub use store::{Spill, Store};
 pub use values::Values;
 

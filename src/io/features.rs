@@ -1,5 +1,6 @@
 //! Reading numbers for each node: features, or vectors to start from.
 
+use core::fmt::NumBuffer;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -67,7 +68,7 @@ impl Features {
                     && nodes
                         .iter()
                         .enumerate()
-                        .all(|(row, id)| id == itoa::Buffer::new().format(row))
+                        .all(|(row, id)| id == row.format_into(&mut NumBuffer::new()))
             }
         }
     }

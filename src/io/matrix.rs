@@ -22,12 +22,9 @@ fn out_of_range([row, column]: [u64; 2], [rows, cols]: [u64; 2]) -> String {
 }
 
 fn check_limits([rows, cols]: [u64; 2], entries: u64) -> Result<(), String> {
-    match rows.max(cols) <= MOST_ROWS && entries <= MOST_ENTRIES {
-        true => Ok(()),
-        false => Err(format!(
+    (rows.max(cols) <= MOST_ROWS && entries <= MOST_ENTRIES).ok_or_else(|| format!(
             "it declares a matrix of {rows} by {cols} with {entries} entries; the limits are {MOST_ROWS} rows or columns and {MOST_ENTRIES} entries"
-        )),
-    }
+        ))
 }
 
 /// Takes the entries as edges.

@@ -1,5 +1,6 @@
 //! Writing tables of ids and numbers as TSV, CSV or Parquet.
 
+use core::fmt::NumBuffer;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -23,6 +24,24 @@ impl TableFormat {
             "parquet" => Some(Self::Parquet),
             _ => None,
         }
+    }
+
+    /// One row of a text format.
+    pub fn write_line(self, out: &mut impl Write, cells: &[Cell]) -> io::Result<()> {
+        let is_csv = self == Self::Csv;
+        let separator = if is_csv { b"," } else { b"\t" };
+        for (index, cell) in cells.iter().enumerate() {
+            match *cell {
+                Cell::Text(text) if is_csv => write_inert(out, text),
+                Cell::Text(text) => write_field(out, text),
+                Cell::Count(count) => {
+                    out.write_all(count.format_into(&mut NumBuffer::new()).as_bytes())
+                }
+                Cell::Number(number) => write!(out, "{number}"),
+            }?;
+            out.write_all(if index + 1 == cells.len() { b"\n" } else { separator })?;
+        }
+        Ok(())
     }
 }
 
@@ -79,21 +98,20 @@ impl<W: Write + Send> TableWriter<W> {
 
     pub fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
         self.write_header()?;
-        let (out, separator, is_csv) = match &mut self.sink {
-            Sink::Parquet(table) => return table.row(cells),
-            Sink::Tsv(out) => (out, b"\t", false),
-            Sink::Csv(out) => (out, b",", true),
-        };
-        for (index, cell) in cells.iter().enumerate() {
-            match *cell {
-                Cell::Text(text) if is_csv => write_inert(out, text),
-                Cell::Text(text) => write_field(out, text),
-                Cell::Count(count) => out.write_all(itoa::Buffer::new().format(count).as_bytes()),
-                Cell::Number(number) => write!(out, "{number}"),
-            }?;
-            out.write_all(if index + 1 == cells.len() { b"\n" } else { separator })?;
+        match &mut self.sink {
+            Sink::Parquet(table) => table.row(cells),
+            Sink::Tsv(out) => TableFormat::Tsv.write_line(out, cells),
+            Sink::Csv(out) => TableFormat::Csv.write_line(out, cells),
         }
-        Ok(())
+    }
+
+    /// Adds rows that [`TableFormat::write_line`] has formatted.
+    pub fn lines(&mut self, lines: &[u8]) -> io::Result<()> {
+        self.write_header()?;
+        match &mut self.sink {
+            Sink::Tsv(out) | Sink::Csv(out) => out.write_all(lines),
+            Sink::Parquet(_) => unreachable!("Parquet has no lines"),
+        }
     }
 
     pub fn finish(mut self) -> io::Result<()> {

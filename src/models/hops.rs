@@ -88,7 +88,7 @@ fn on_every_hop(
     let later = (0..recipe.layers).map(|_| first.table.zeros_like(gpu));
     let hops: Vec<Table> = [first.table.clone()].into_iter().chain(later).collect();
     let prepare = Program::of(gpu, |program| {
-        hops.windows(2).for_each(|pair| ops::spmm(program, &matrix, &pair[0], None, &pair[1]));
+        hops.array_windows().for_each(|[from, to]| ops::spmm(program, &matrix, from, None, to));
     });
     let encode = move |tape: &mut Tape, nodes: &Array<u32>| {
         let rows: Vec<_> = hops.chunks(1).map(|hop| tape.features(hop, nodes)).collect();

@@ -61,7 +61,7 @@ impl Propagator {
                 ops::normalise(program, scratch, cols, scratch);
                 ops::whiten(program, scratch, table);
             } else {
-                ops::copy_table(program, scratch, table);
+                ops::copy_tables(program, [(scratch, table)]);
             }
         })
     }

@@ -13,7 +13,7 @@ pub fn randne(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Frozen {
     let first = FirstTable::frozen(gpu, graph, recipe);
     let [vectors, orthogonal] = [(); 2].map(|()| first.table.zeros_like(gpu));
     let prepare = Program::of(gpu, |program| {
-        ops::copy_table(program, &first.table, &vectors);
+        ops::copy_tables(program, [(&first.table, &vectors)]);
         ops::whiten(program, &vectors, &orthogonal);
         let matrix =
             adjacency::normalised(gpu, graph, Links::BothWays, recipe.degree_power, recipe.dim);

@@ -89,10 +89,8 @@ pub(crate) fn check_range<T: PartialOrd + Display>(
     range: RangeInclusive<T>,
 ) -> Result<()> {
     let (key, low, high) = (name.replace('_', "-"), range.start(), range.end());
-    match range.contains(&value) {
-        true => Ok(()),
-        false => Err(Error::Usage(format!("{key} must be from {low} to {high}, not {value}"))),
-    }
+    (range.contains(&value))
+        .ok_or_else(|| Error::Usage(format!("{key} must be from {low} to {high}, not {value}")))
 }
 
 macro_rules! recipe {

@@ -142,10 +142,9 @@ impl Model for Xgcn {
             let own = features.slice_cols(0..dim);
             return Roles::new(own.clone(), self.two_roles.then_some(own));
         };
-        let refined = tape.mlp(network, &features);
-        let logits = match &self.scaling {
-            Some(scaling) => tape.mlp(scaling, &features),
-            None => self.neutral_logits(tape.gpu(), nodes.len()),
+        let [refined, logits] = match &self.scaling {
+            Some(scaling) => tape.mlps([network, scaling], &features),
+            None => [tape.mlp(network, &features), self.neutral_logits(tape.gpu(), nodes.len())],
         };
         let skip = self.skip.then(|| features.value.slice_cols(0..dim));
         let out = tape.gate(&refined, skip.as_ref(), &logits, self.cosine);

@@ -14,15 +14,12 @@ impl Tape {
     pub fn features(&mut self, tables: &[Table], nodes: &Array<u32>) -> Var {
         let out = Matrix::zeros(self.gpu(), nodes.len(), Self::features_width(tables));
         let mut first = 0;
+        let mut wanted = Vec::new();
         for table in tables {
-            ops::gather(
-                &mut self.forward,
-                table,
-                nodes,
-                &out.slice_cols(first..first + table.cols()),
-            );
+            wanted.push((table, out.slice_cols(first..first + table.cols())));
             first += padded(table.cols());
         }
+        ops::gather_all(&mut self.forward, nodes, &wanted);
         Var::constant(out)
     }
 }

@@ -2,9 +2,10 @@
 
 use rand::{Rng, RngExt};
 
+use super::tape::Backward;
 use super::{Parameter, Tape, Var};
 use crate::gpu::{Gpu, Matrix, padded};
-use crate::ops::{self, Activation, Link, Precision};
+use crate::ops::{self, Activation, Chain, LayerGradient, Link, Precision};
 
 pub struct MlpShape<'a> {
     pub inputs: usize,
@@ -52,59 +53,90 @@ fn weights_and_bias(layer: &Parameter) -> (Matrix, Matrix) {
     (matrix.slice_rows(0..inputs), matrix.slice_rows(inputs..inputs + 1))
 }
 
-impl Tape {
-    /// The network is one op, so that its layers, activations and slopes can fuse. Inside it, a
-    /// gradient is that of the value before its activation.
-    pub fn mlp(&mut self, mlp: &Mlp, x: &Var) -> Var {
-        let (mlp, depth) = (mlp.clone(), mlp.layers.len());
-        // The input, then each layer's output. All but the two ends are activated.
-        let mut values = vec![x.clone()];
-        let activation = move |at: usize| {
-            if (1..depth).contains(&at) { mlp.activation } else { Activation::Identity }
-        };
-        let mut links = Vec::new();
-        for layer in &mlp.layers {
-            self.train(layer);
-            let (weights, bias) = weights_and_bias(layer);
-            let out = self.output(x.value.rows(), weights.cols());
-            links.push(Link {
-                weights,
-                activation: activation(values.len()),
-                extra: bias,
-                out: out.value.clone(),
-            });
-            values.push(out);
-        }
-        ops::chain_forward(&mut self.forward, &x.value, &links, mlp.precision);
+/// A network applied to one input.
+struct Pass {
+    mlp: Mlp,
+    /// The input, then each layer's output.
+    values: Vec<Var>,
+}
 
-        let out = values[depth].clone();
-        self.on_backward(&out, move |backward, d_out| {
-            let inputs = mlp.layers.iter().zip(&values).enumerate().rev();
-            let links: Vec<_> = inputs
-                .clone()
-                .filter_map(|(at, (layer, x))| {
-                    let out = backward.share_of(x.gradient.as_ref()?);
-                    Some(Link {
-                        weights: weights_and_bias(layer).0,
-                        activation: activation(at),
-                        extra: x.value.clone(),
-                        out,
-                    })
-                })
-                .collect();
-            ops::chain_backward(&mut backward.program, d_out, &links, mlp.precision);
-            let d_outs = std::iter::once(d_out).chain(links.iter().map(|link| &link.out));
-            for ((_, (layer, x)), d_out) in inputs.zip(d_outs) {
-                let d_layer = backward.share_of(&layer.gradient().chunks()[0]);
-                ops::layer_gradient(
-                    &mut backward.program,
-                    &x.value,
-                    d_out,
-                    mlp.precision,
-                    &d_layer,
-                );
-            }
+impl Pass {
+    /// What gave `values[index]`. All but the two ends are activated.
+    fn activation(&self, index: usize) -> Activation {
+        let is_hidden = (1..self.mlp.layers.len()).contains(&index);
+        if is_hidden { self.mlp.activation } else { Activation::Identity }
+    }
+
+    fn output(&self) -> &Var {
+        &self.values[self.mlp.layers.len()]
+    }
+
+    fn forward(&self) -> Chain {
+        let links = self.mlp.layers.iter().enumerate().map(|(index, layer)| {
+            let (weights, bias) = weights_and_bias(layer);
+            let out = self.values[index + 1].value.clone();
+            Link { weights, activation: self.activation(index + 1), extra: bias, out }
         });
+        let input = self.values[0].value.clone();
+        Chain { input, links: links.collect(), precision: self.mlp.precision }
+    }
+
+    /// From the last layer to the first. It leaves the first out if the input has no gradient.
+    fn backward(&self, backward: &mut Backward) -> Chain {
+        let links = self.mlp.layers.iter().enumerate().rev().filter_map(|(index, layer)| {
+            let input = &self.values[index];
+            Some(Link {
+                out: backward.share_of(input.gradient.as_ref()?),
+                weights: weights_and_bias(layer).0,
+                activation: self.activation(index),
+                extra: input.value.clone(),
+            })
+        });
+        let input = self.output().gradient.clone().expect("a training tape has gradients");
+        Chain { input, links: links.collect(), precision: self.mlp.precision }
+    }
+
+    fn layer_gradients(&self, chain: &Chain, backward: &mut Backward) -> Vec<LayerGradient> {
+        let layers = self.mlp.layers.iter().zip(&self.values).rev().zip(chain.values());
+        let gradients = layers.map(|((layer, input), d_out)| LayerGradient {
+            input: input.value.clone(),
+            d_out: d_out.clone(),
+            precision: self.mlp.precision,
+            d_layer: backward.share_of(&layer.gradient().chunks()[0]),
+        });
+        gradients.collect()
+    }
+}
+
+impl Tape {
+    pub fn mlp(&mut self, mlp: &Mlp, x: &Var) -> Var {
+        let [out] = self.mlps([mlp], x);
         out
+    }
+
+    /// Networks with one input are one op, so that their layers, activations and slopes can fuse,
+    /// and share dispatches. Inside it, a gradient is that of the value before its activation.
+    pub fn mlps<const N: usize>(&mut self, networks: [&Mlp; N], x: &Var) -> [Var; N] {
+        let passes = networks.map(|mlp| {
+            let mut values = vec![x.clone()];
+            for layer in &mlp.layers {
+                self.train(layer);
+                values.push(self.output(x.value.rows(), layer.value().cols()));
+            }
+            Pass { mlp: mlp.clone(), values }
+        });
+        ops::chain_forward(&mut self.forward, &passes.each_ref().map(Pass::forward));
+        let outputs = passes.each_ref().map(|pass| pass.output().clone());
+        if self.is_training() {
+            self.push_rule(move |backward| {
+                let chains = passes.each_ref().map(|pass| pass.backward(backward));
+                ops::chain_backward(&mut backward.program, &chains);
+                let layers = passes.iter().zip(&chains);
+                let layers = layers.flat_map(|(pass, chain)| pass.layer_gradients(chain, backward));
+                let layers: Vec<_> = layers.collect();
+                ops::layer_gradients(&mut backward.program, &layers);
+            });
+        }
+        outputs
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Parameter;
 use crate::gpu::{Array, Gpu, Matrix, Program, Table};
-use crate::ops::{self, Clock, Draw, Rate, Touched};
+use crate::ops::{self, AdamStep, Clock, Draw, Rate, Touched};
 
 /// A value in a forward pass. It has a gradient if it depends on a parameter during training.
 #[derive(Clone)]
@@ -127,10 +127,11 @@ impl Tape {
             let gradients = parameters.iter().flat_map(|parameter| parameter.gradient().chunks());
             ops::sum_over_ranks(&mut program, share, gradients.cloned().collect(), losses.clone());
         }
-        for parameter in parameters {
+        let steps = parameters.iter().map(|parameter| {
             let touched = sparse.iter().find(|(gradient, _)| gradient.is(parameter.gradient()));
-            ops::adam(&mut program, &parameter.0, touched.map(|(_, rows)| rows), rate, clock);
-        }
+            AdamStep { state: &parameter.0, touched: touched.map(|(_, rows)| rows) }
+        });
+        ops::adam(&mut program, &steps.collect::<Vec<_>>(), rate, clock);
         ops::end_step(&mut program, &losses, clock);
         program
     }

@@ -56,29 +56,33 @@ impl AdamState {
     }
 }
 
-/// One step on every row, or only on the `touched` ones, whose moments alone then move.
-pub fn adam(
-    program: &mut Program,
-    state: &AdamState,
-    touched: Option<&Touched>,
-    rate: Rate,
-    clock: &Clock,
-) {
-    for (index, (first_row, value)) in state.value.pieces(0..state.value.rows()).enumerate() {
-        let kernel = match touched {
-            Some(touched) => touched.kernel(program.gpu(), "adam", first_row, &value),
-            None => each_quad("adam", &value),
-        };
-        program.push(
-            (kernel.real("rate", rate.first).real("decay", rate.decay).input("step", &clock.step))
-                .constant("WEIGHT_DECAY", rate.weight_decay > 0.0)
-                .real("weight_decay", rate.weight_decay)
-                .input("gradient", &state.gradient.chunks()[index])
-                .output("first", &state.first.chunks()[index])
-                .output("second", &state.second.chunks()[index])
-                .output("value", &value),
-        );
+/// A step on every row, or only on the `touched` ones, whose moments alone then move.
+pub struct AdamStep<'a> {
+    pub state: &'a AdamState,
+    pub touched: Option<&'a Touched>,
+}
+
+pub fn adam(program: &mut Program, steps: &[AdamStep], rate: Rate, clock: &Clock) {
+    let mut kernels = Vec::new();
+    for AdamStep { state, touched } in steps {
+        for (index, (first_row, value)) in state.value.pieces(0..state.value.rows()).enumerate() {
+            let kernel = match touched {
+                Some(touched) => touched.kernel(program.gpu(), "adam", first_row, &value),
+                None => each_quad("adam", &value),
+            };
+            kernels.push(
+                (kernel.real("rate", rate.first).real("decay", rate.decay))
+                    .input("step", &clock.step)
+                    .constant("WEIGHT_DECAY", rate.weight_decay > 0.0)
+                    .real("weight_decay", rate.weight_decay)
+                    .input("gradient", &state.gradient.chunks()[index])
+                    .output("first", &state.first.chunks()[index])
+                    .output("second", &state.second.chunks()[index])
+                    .output("value", &value),
+            );
+        }
     }
+    program.push_all(kernels);
 }
 
 /// Adds all the terms of the loss to the clock's total, and counts the step.

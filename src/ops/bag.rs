@@ -38,7 +38,7 @@ impl Picks {
 
     fn filling(&self, nodes: &Array<u32>) -> Kernel {
         let kernel = Kernel::each("pick", self.pairs.len()).size("FAN", self.fan);
-        kernel.input("nodes", nodes).output("picks", &self.pairs)
+        kernel.lookups(self.pairs.len()).input("nodes", nodes).output("picks", &self.pairs)
     }
 
     /// Binds the picks for `shaders/common/picks.wgsl`, against one chunk of a table.
@@ -101,6 +101,7 @@ pub fn bag(program: &mut Program, table: &Table, picks: &Picks, out: &Matrix) {
             first_row,
             &chunk,
         );
+        let kernel = kernel.bytes(16 * (picks.pairs.len() + out.rows()) * out.quads());
         program.push(kernel.input("chunk", &chunk).output("out", out));
     }
 }

@@ -1,7 +1,7 @@
 //! The layers of a dense network, one after another: in one dispatch where the network is narrow.
 
 use super::{Activation, Matmul, Precision};
-use crate::gpu::{Kernel, Matrix, Program};
+use crate::gpu::{Gpu, Kernel, Matrix, Program};
 
 const FUSED_WIDTH: usize = 256;
 const FUSED_ROWS: usize = 16;
@@ -18,46 +18,73 @@ pub struct Link {
     pub out: Matrix,
 }
 
-/// `out = activation(x weights + bias)` for each link.
-pub fn chain_forward(program: &mut Program, x: &Matrix, links: &[Link], precision: Precision) {
-    if fuse(program, x, links, precision, false) {
-        return;
+/// A network's links in one direction, with what goes into the first.
+pub struct Chain {
+    pub input: Matrix,
+    pub links: Vec<Link>,
+    pub precision: Precision,
+}
+
+impl Chain {
+    /// What goes into each link, and then what comes out of the last.
+    pub fn values(&self) -> impl Iterator<Item = &Matrix> {
+        std::iter::once(&self.input).chain(self.links.iter().map(|link| &link.out))
     }
-    for (x, link) in inputs(x, links).zip(links) {
-        let product = Matmul::a_b(x, &link.weights).precision(precision, [1.0; 2]);
-        product.bias(&link.extra).activation(link.activation).record(program, &link.out);
-    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Forward,
+    Backward,
+}
+
+/// `out = activation(x weights + bias)` for each link. No chain may read what another writes.
+pub fn chain_forward(program: &mut Program, chains: &[Chain]) {
+    record(program, chains, Direction::Forward);
 }
 
 /// `out = (gradient weights^T) * slope` for each link.
-pub fn chain_backward(
-    program: &mut Program,
-    gradient: &Matrix,
-    links: &[Link],
-    precision: Precision,
-) {
-    if fuse(program, gradient, links, precision, true) {
-        return;
-    }
-    for (gradient, link) in inputs(gradient, links).zip(links) {
-        let product =
-            Matmul::a_bt(gradient, &link.weights).precision(precision, [loss_scale(gradient), 1.0]);
-        product.slope(link.activation, &link.extra).record(program, &link.out);
+pub fn chain_backward(program: &mut Program, chains: &[Chain]) {
+    record(program, chains, Direction::Backward);
+}
+
+fn record(program: &mut Program, chains: &[Chain], direction: Direction) {
+    let (fused, layered): (Vec<_>, Vec<_>) =
+        chains.iter().partition(|chain| can_fuse(program.gpu(), chain, direction));
+    program.push_all(fused.into_iter().map(|chain| fused_kernel(chain, direction)));
+    for depth in 0..layered.iter().map(|chain| chain.links.len()).max().unwrap_or(0) {
+        let products = layered.iter().filter_map(|chain| {
+            let link = chain.links.get(depth)?;
+            let input = chain.values().nth(depth)?;
+            let product = match direction {
+                Direction::Forward => Matmul::a_b(input, &link.weights)
+                    .precision(chain.precision, [1.0; 2])
+                    .bias(&link.extra)
+                    .activation(link.activation),
+                Direction::Backward => Matmul::a_bt(input, &link.weights)
+                    .precision(chain.precision, [loss_scale(input), 1.0])
+                    .slope(link.activation, &link.extra),
+            };
+            Some((product, &link.out))
+        });
+        Matmul::record_all(program, products);
     }
 }
 
-/// The gradient of a layer's weights, with that of its bias as the last row.
-pub fn layer_gradient(
-    program: &mut Program,
-    x: &Matrix,
-    d_out: &Matrix,
-    precision: Precision,
-    d_layer: &Matrix,
-) {
-    Matmul::at_b(x, d_out)
-        .precision(precision, [1.0, loss_scale(d_out)])
-        .with_column_sums()
-        .record(program, d_layer);
+pub struct LayerGradient {
+    pub input: Matrix,
+    pub d_out: Matrix,
+    pub precision: Precision,
+    /// The gradient of the layer's weights, with that of its bias as the last row.
+    pub d_layer: Matrix,
+}
+
+pub fn layer_gradients(program: &mut Program, layers: &[LayerGradient]) {
+    let products = layers.iter().map(|LayerGradient { input, d_out, precision, d_layer }| {
+        let product = Matmul::at_b(input, d_out).precision(*precision, [1.0, loss_scale(d_out)]);
+        (product.with_column_sums(), d_layer)
+    });
+    Matmul::record_all(program, products);
 }
 
 /// A mean loss shrinks gradients with the batch, to where f16 would flush them. This undoes that
@@ -66,26 +93,19 @@ fn loss_scale(gradient: &Matrix) -> f32 {
     4.0 * gradient.rows().next_power_of_two() as f32
 }
 
-fn inputs<'a>(first: &'a Matrix, links: &'a [Link]) -> impl Iterator<Item = &'a Matrix> {
-    std::iter::once(first).chain(links.iter().map(|link| &link.out))
+fn can_fuse(gpu: &Gpu, chain: &Chain, direction: Direction) -> bool {
+    // Three backward links would pass WebGPU's eight bindings.
+    let most_links = if direction == Direction::Backward { 2 } else { 3 };
+    (2..=most_links).contains(&chain.links.len())
+        && chain.values().all(|matrix| matrix.cols() <= FUSED_WIDTH)
+        && chain.input.rows() <= MOST_FUSED_ROWS
+        && chain.precision == Precision::F32
+        && gpu.fuses_networks()
 }
 
-/// Records the fused kernel and returns true, if it suits the chain.
-fn fuse(
-    program: &mut Program,
-    x: &Matrix,
-    links: &[Link],
-    precision: Precision,
-    backward: bool,
-) -> bool {
-    // Three backward links would pass WebGPU's eight bindings.
-    let suits = (2..=if backward { 2 } else { 3 }).contains(&links.len())
-        && inputs(x, links).all(|matrix| matrix.cols() <= FUSED_WIDTH)
-        && x.rows() <= MOST_FUSED_ROWS
-        && precision == Precision::F32;
-    if !(suits && program.gpu().fuses_networks()) {
-        return false;
-    }
+fn fused_kernel(chain: &Chain, direction: Direction) -> Kernel {
+    let Chain { input: x, links, .. } = chain;
+    let backward = direction == Direction::Backward;
     let mut kernel = Kernel::tiled("chain", x.rows().div_ceil(FUSED_ROWS), 256)
         .label(format!(
             "chain {} {}",
@@ -105,7 +125,7 @@ fn fuse(
         ["K2", "N2", "ACTIVATION2", "weights2", "extra2", "out2"],
     ];
     for ((input, link), [k, n, activation, weights, extra, out]) in
-        inputs(x, links).zip(links).zip(names)
+        chain.values().zip(links).zip(names)
     {
         let (rows, from, to) = (x.rows(), input.cols(), link.out.cols());
         let shapes = if backward { [(to, from), (rows, to)] } else { [(from, to), (1, to)] };
@@ -116,6 +136,5 @@ fn fuse(
                 .input(extra, &link.extra)
                 .output(out, &link.out);
     }
-    program.push(kernel);
-    true
+    kernel
 }

@@ -1,17 +1,16 @@
 //! Moving rows and sums through the host: from streamed tables, and between ranks.
 
-use super::gather::gather_on_device;
-use super::{Query, RankedLists, best_of, copy};
+use super::gather::gather_kernels;
+use super::{Query, RankedLists, best_of};
 use crate::Result;
 use crate::gpu::{Array, Matrix, Program, Table, padded};
 
-/// [`gather`](super::gather) from a table that [is spread](Table::is_spread). Each rank has nodes of its own.
+/// The nodes' rows of a table that [is spread](Table::is_spread). Each rank has nodes of its own.
 pub(super) fn gather_through_host(
     program: &mut Program,
     table: &Table,
     nodes: &Array<u32>,
-    out: &Matrix,
-) {
+) -> Matrix {
     let (gpu, width) = (program.gpu().clone(), padded(table.cols()));
     let arrived = Matrix::zeros(&gpu, nodes.len(), width);
     let own_rows = OwnRows::new(program, table, nodes.len());
@@ -41,7 +40,7 @@ pub(super) fn gather_through_host(
         rows.write(&values);
         Ok(())
     });
-    copy(program, &arrived.slice_cols(0..table.cols()), out);
+    arrived.slice_cols(0..table.cols())
 }
 
 /// Reads rows that this rank holds, with their padding.
@@ -60,7 +59,7 @@ impl OwnRows {
         let (nodes, rows) =
             (Array::zeros(gpu, at_once), Matrix::zeros(gpu, at_once, padded(table.cols())));
         let gather = Program::of(gpu, |program| {
-            gather_on_device(program, table, &nodes, &rows.slice_cols(0..table.cols()))
+            program.push_all(gather_kernels(table, &nodes, &rows.slice_cols(0..table.cols())))
         });
         Self::Device { nodes, rows, gather }
     }

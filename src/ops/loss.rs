@@ -35,10 +35,12 @@ pub fn shared_softmax(
             .number("negatives", logits.cols())
             .output("logits", &logits),
     );
-    Matmul::a_b(&logits, values.negative)
-        .plus(1.0, gradients.source)
-        .record(program, gradients.source);
-    Matmul::at_b(&logits, values.source).record(program, gradients.negative);
+    let of_sources = Matmul::a_b(&logits, values.negative).plus(1.0, gradients.source);
+    let of_negatives = Matmul::at_b(&logits, values.source);
+    Matmul::record_all(
+        program,
+        [(of_sources, gradients.source), (of_negatives, gradients.negative)],
+    );
 }
 
 /// Softmax cross-entropy within lists of logits, one list for each of `losses`, whose first row is

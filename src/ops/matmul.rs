@@ -5,12 +5,13 @@ use serde::{Deserialize, Serialize};
 use super::Precision;
 use super::product::Product;
 use super::reduce::sum_blocks;
-use crate::gpu::{Matrix, Program};
+use crate::gpu::{Gpu, Kernel, Kernels, Matrix, Program};
 
 /// What follows a hidden layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Activation {
+    // `shaders/matmul.wgsl` goes by this order.
     Identity,
     Tanh,
     Relu,
@@ -101,35 +102,52 @@ impl<'a> Matmul<'a> {
     }
 
     pub fn record(self, program: &mut Program, out: &Matrix) {
+        Self::record_all(program, [(self, out)]);
+    }
+
+    /// Records each product with its `out`. None may read what another writes.
+    pub fn record_all<'o>(
+        program: &mut Program,
+        products: impl IntoIterator<Item = (Self, &'o Matrix)>,
+    ) {
+        let kernels =
+            products.into_iter().map(|(product, out)| product.kernels(program.gpu(), out));
+        let (products, sums): (Vec<_>, Vec<_>) = kernels.unzip();
+        program.push_all(products);
+        program.push_all(sums.into_iter().flatten());
+    }
+
+    /// The product, and if it is cut along k, the sum of its parts.
+    fn kernels(self, gpu: &Gpu, out: &Matrix) -> (Kernel, Option<Kernel>) {
         let rows = self.product.m + usize::from(self.column_sums);
         assert_eq!(out.shape(), (rows, self.product.n));
         assert!(self.addend.is_none_or(|(_, addend)| addend.shape() == out.shape()));
         let linear = self.bias.is_none() && self.activation == Activation::Identity;
-        let parts = if linear { self.product.parts(program.gpu()) } else { 1 };
+        let parts = if linear { self.product.parts(gpu) } else { 1 };
         if parts == 1 {
-            return self.dispatch(program, 1, out);
+            return (self.kernel(gpu, 1, out), None);
         }
-        let (scale, addend) = (self.scale, self.addend);
-        let partial = Matrix::zeros(program.gpu(), parts * rows, out.cols());
-        Self { scale: 1.0, addend: None, ..self }.dispatch(program, parts, &partial);
-        sum_blocks(program, &partial, scale, addend, out);
+        let partial = Matrix::zeros(gpu, parts * rows, out.cols());
+        let sum = sum_blocks(&partial, self.scale, self.addend, out);
+        (Self { scale: 1.0, addend: None, ..self }.kernel(gpu, parts, &partial), Some(sum))
     }
 
-    fn dispatch(self, program: &mut Program, parts: usize, out: &Matrix) {
+    fn kernel(self, gpu: &Gpu, parts: usize, out: &Matrix) -> Kernel {
         let Product { m, k, n, .. } = self.product;
-        let kernel = (self.product.kernel(program.gpu(), "matmul", parts))
+        // A real GPU masks the padding for nothing, and products that agree in it can share a dispatch.
+        let is_ragged = !n.is_multiple_of(4) || gpu.kernels() == Kernels::Tiled;
+        (self.product.kernel(gpu, "matmul", parts))
             .label(format!("matmul {} {m}x{k}x{n}", self.product.form()))
             .constant("SCALED", self.scale != 1.0)
-            .constant("ACTIVATION", self.activation.name())
+            .size("ACTIVATION", self.activation as usize)
             .constant("COLUMN_SUMS", self.column_sums)
-            .constant("RAGGED", !n.is_multiple_of(4))
+            .constant("RAGGED", is_ragged)
             .number("part_rows", out.rows() / parts)
             .real("scale", self.scale)
             .real("addend_scale", self.addend.map_or(0.0, |(scale, _)| scale))
             .optional("bias", self.bias)
             .optional("activated", self.activated)
             .optional("addend", self.addend.map(|(_, addend)| addend))
-            .output("out", out);
-        program.push(kernel);
+            .output("out", out)
     }
 }

@@ -18,6 +18,7 @@ mod gather;
 mod lists;
 mod loss;
 mod matmul;
+mod merge;
 mod metrics;
 mod neighbourhoods;
 mod noise;
@@ -35,26 +36,30 @@ mod sparse_matrix;
 mod spmm;
 mod tiles;
 mod top_k;
+mod traits;
 mod walk;
 mod whiten;
 
-pub use adam::{AdamState, Clock, Rate, adam, end_step};
+pub use adam::{AdamState, AdamStep, Clock, Rate, adam, end_step};
 pub use attend::{Attended, Attention};
 pub use bag::{NeighbourLists, Picks, bag};
-pub use chain::{Link, chain_backward, chain_forward, layer_gradient};
-pub use combine::{clear, combine, combine_tables, copy, copy_table, subtract_row};
+pub use chain::{Chain, LayerGradient, Link, chain_backward, chain_forward, layer_gradients};
+pub use combine::{
+    WeightedSum, clear, combine, combine_all, combine_tables, copy, copy_tables, subtract_row,
+};
 pub use cosine::Cosine;
 pub use dots::{dots, dots_backward};
 pub use draw::{Draw, Dropout};
 pub use elementwise::{activate, dropout, multiply, slope};
 pub use exchange::sum_over_ranks;
 pub use gate::{Gate, gate, gate_backward};
-pub use gather::{copy_words, gather, sequence};
+pub use gather::{copy_words, gather, gather_all, sequence};
 pub use lists::{Query, RankedLists};
 pub use loss::{
     ScoreLoss, Triple, bpr, cross_entropy, list_loss, penalty, score_loss, shared_softmax,
 };
 pub use matmul::{Activation, Matmul};
+pub use merge::best_of;
 pub use metrics::ranking_metrics;
 pub use neighbourhoods::Neighbourhoods;
 pub use noise::noise;
@@ -63,14 +68,15 @@ pub use pool::{Pool, Pooling};
 pub use random_walk::Walks;
 pub use reduce::column_sums;
 pub use rows::{normalise, normalise_backward};
-pub use sample::{Batch, EdgeSampler, sample_lists};
+pub use sample::{Batch, BatchSize, EdgeSampler, sample_lists};
 pub use sample_neighbours::{Sampled, sample_neighbours};
 pub use scatter::{MAX_SCATTER_ROWS, Touched, scatter};
 pub use skip_gram::SkipGram;
 pub use sparse_matrix::SparseMatrix;
 pub use spmm::spmm;
 pub use tiles::{Precision, ProductClass};
-pub use top_k::{MAX_K, TopK, best_of};
+pub use top_k::{MAX_K, TopK};
+pub use traits::{TRAIT_LINKS, TRAIT_NEIGHBOURS, node_traits};
 pub use walk::{WALK_CANDIDATES, walk};
 pub use whiten::whiten;
 

@@ -81,6 +81,8 @@ impl Pairs {
             program.push(
                 (Kernel::tiled("affinity", self.candidates.len() / GROUP, GROUP)
                     .constant("PROBES", PROBES))
+                .flops(3 * (PROBES + 1) * self.candidates.len() * chunk.cols())
+                .bytes(16 * self.candidates.len() * (chunk.quads() + 2))
                 .size("QUADS", chunk.quads())
                 .number("width", self.width)
                 .number("first_row", first_row)
@@ -102,6 +104,7 @@ impl Pairs {
         let scored = Array::zeros(program.gpu(), self.candidates.len());
         program.push(
             (Kernel::each("pair_network", scored.len()).constant("HIDDEN_QUADS", weights.quads()))
+                .flops(2 * scored.len() * weights.rows() * weights.cols())
                 .size("QUADS", self.features.quads())
                 .input("candidates", &self.candidates)
                 .input("features", &self.features)

@@ -1,11 +1,13 @@
 //! The dispatch of a dense product, for the shaders that include one of `shaders/product/`.
 
 use super::tiles::{Precision, ProductClass, Variant};
-use crate::gpu::{Gpu, Kernel, Matrix, Tile};
+use crate::gpu::{Gpu, Kernel, Kernels, Matrix, Tile};
 
 /// Bounds a thread's loop over k, and the rounding error of its sums.
 const MAX_PART_STEPS: usize = 16_384;
 const MIN_PART_STEPS: usize = 128;
+/// On a real GPU, a product of few tiles and this many steps is cut too, to keep more cores busy.
+const LONG_STEPS: usize = 512;
 /// The most quads of steps that a lavapipe thread holds at once.
 const LONGEST_SWEEP: usize = 32;
 
@@ -73,7 +75,8 @@ impl<'a> Product<'a> {
             _ => (256, 64, 64),
         };
         let tiles = self.m.div_ceil(rows) * self.n.div_ceil(cols);
-        let for_speed = if self.a_transposed {
+        let is_long = self.k >= LONG_STEPS && gpu.kernels() == Kernels::Tiled;
+        let for_speed = if self.a_transposed || is_long {
             (wanted_groups / tiles).min(self.k / MIN_PART_STEPS)
         } else {
             1
@@ -130,8 +133,8 @@ impl<'a> Product<'a> {
         };
         (kernel.flops(2 * self.m * self.k * self.n))
             .constant("HALF", self.precision == Precision::F16)
-            .constant("A_TRANSPOSED", self.a_transposed)
-            .constant("B_TRANSPOSED", self.b_transposed)
+            .size("A_TRANSPOSED", self.a_transposed.into())
+            .size("B_TRANSPOSED", self.b_transposed.into())
             .constant("DOWN", tile.down)
             .constant("ACROSS", tile.across)
             .constant("ROW_QUADS", tile.row_quads)

@@ -3,6 +3,9 @@
 use super::{Draw, Neighbourhoods};
 use crate::gpu::{Array, Kernel, Program};
 
+/// A biased step may try several neighbours, and search a list for each.
+const LOOKUPS_PER_STEP: usize = 64;
+
 #[derive(Clone, Copy)]
 pub struct Walks {
     pub count: usize,
@@ -24,6 +27,7 @@ impl Walks {
             program.push(
                 (draw.bind(graph.bind(Kernel::each("random_walk", self.count))))
                     .constant("START", block % self.length == 0)
+                    .lookups(self.count * LOOKUPS_PER_STEP)
                     .number("block", block)
                     .number("nodes", graph.nodes)
                     .real("back", self.p.recip())

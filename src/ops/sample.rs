@@ -1,7 +1,8 @@
 //! Drawing training edges and negatives, by a generator on the device.
 
+use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::Clock;
 use crate::gpu::{Array, Gpu, Kernel, Program};
@@ -9,6 +10,8 @@ use crate::graph::Csr;
 
 /// Short chunks keep the bias of a 32-bit draw within a chunk under a thousandth.
 const LONGEST_CHUNK: usize = 1 << 22;
+/// When the host looks batches up, it waits for the device only once in this many steps.
+const STEPS_DRAWN_AHEAD: usize = 64;
 
 /// Node numbers: `edges` sources, then their targets, then `negatives` random targets.
 #[derive(Clone)]
@@ -23,11 +26,23 @@ impl Batch {
         Self { nodes: Array::zeros(gpu, 2 * edges + negatives), edges, negatives }
     }
 
+    /// For [`EdgeSampler::sample_part`] to fill. The host knows its nodes without asking the device.
+    pub fn from_host(gpu: &Gpu, edges: usize, negatives: usize) -> Self {
+        Self { nodes: Array::mirrored(gpu, 2 * edges + negatives), edges, negatives }
+    }
+
     /// The sources, their targets, and the negatives.
     pub fn parts(&self) -> [Array<u32>; 3] {
         let (edges, all) = (self.edges, self.nodes.len());
         [0..edges, edges..2 * edges, 2 * edges..all].map(|part| self.nodes.slice(part))
     }
+}
+
+/// The size of a batch.
+#[derive(Clone, Copy)]
+pub struct BatchSize {
+    pub edges: usize,
+    pub negatives: usize,
 }
 
 /// The edges, in chunks that each own a share of 2^32 tickets.
@@ -77,43 +92,73 @@ impl EdgeSampler {
 
     /// Draws with replacement. The batch depends on the seed and the clock's step alone.
     pub fn sample(self, program: &mut Program, seed: u32, clock: &Clock, batch: &Batch) {
-        let (gpu, mut pairs) = (program.gpu().clone(), self.links.pairs());
-        for (index, tickets) in self.tickets.iter().enumerate() {
-            let (entries, negatives) =
-                (self.entries(index), if index == 0 { batch.negatives } else { 0 });
-            let chunk = Array::zeros(&gpu, entries.len());
-            if !gpu.is_planner() {
-                chunk.write(&pairs.by_ref().take(entries.len()).collect::<Vec<_>>());
-            }
+        let gpu = program.gpu().clone();
+        let mut pairs = self.links.pairs();
+        // Chunks share buffers, so that one dispatch can bind them all.
+        let chunks_per_page = gpu.unstreamed_chunk_bytes() / 8 / self.chunk_len;
+        let mut kernels = Vec::new();
+        for first_chunk in (0..self.tickets.len()).step_by(chunks_per_page) {
+            let chunks = first_chunk..self.tickets.len().min(first_chunk + chunks_per_page);
+            let on_page = self.entries(chunks.start).start..self.entries(chunks.end - 1).end;
+            let page = Array::zeros(&gpu, on_page.len());
             let last_tickets =
-                self.last_tickets.get(entries).map(|tickets| Array::upload(&gpu, tickets));
-            let (first_ticket, last_ticket) =
-                if tickets.is_empty() { (1, 0) } else { (tickets.start, tickets.end - 1) };
-            program.push(
-                (self.kernel(seed, clock, batch, negatives).number("edges", chunk.len()))
-                    .number("first_ticket", first_ticket)
-                    .number("last_ticket", last_ticket)
-                    .input("edges", &chunk)
-                    .optional("last_tickets", last_tickets.as_ref()),
-            );
+                self.last_tickets.get(on_page.clone()).map(|tickets| Array::upload(&gpu, tickets));
+            for index in chunks {
+                let entries = self.entries(index);
+                let place = entries.start - on_page.start..entries.end - on_page.start;
+                let chunk = page.slice(place.clone());
+                if !gpu.is_planner() {
+                    chunk.write(&pairs.by_ref().take(chunk.len()).collect::<Vec<_>>());
+                }
+                let tickets = &self.tickets[index];
+                let (first_ticket, last_ticket) =
+                    if tickets.is_empty() { (1, 0) } else { (tickets.start, tickets.end - 1) };
+                let negatives = if index == 0 { batch.negatives } else { 0 };
+                let size = BatchSize { edges: batch.edges, negatives };
+                kernels.push(
+                    (self.kernel(seed, clock, size, 1).output("nodes", &batch.nodes))
+                        .number("edges", chunk.len())
+                        .number("first_ticket", first_ticket)
+                        .number("last_ticket", last_ticket)
+                        .input("edges", &chunk)
+                        .optional(
+                            "last_tickets",
+                            last_tickets.as_ref().map(|all| all.slice(place)).as_ref(),
+                        ),
+                );
+            }
         }
+        program.push_all(kernels);
     }
 
-    /// Draws the same `whole` batch, with the edges kept on the host. `own` gets some of its edges,
-    /// and some of its negatives.
+    /// Draws the same batches, of the size `whole`, with the edges kept on the host. `own` gets some
+    /// of their edges, and some of their negatives. From the first run on, the clock has to advance
+    /// by one step between runs.
     pub fn sample_part(
         self,
         program: &mut Program,
         (seed, clock): (u32, &Clock),
-        whole: &Batch,
+        whole: BatchSize,
         [edges, negatives]: [Range<usize>; 2],
         own: &Batch,
     ) {
         assert_eq!([edges.len(), negatives.len()], [own.edges, own.negatives]);
-        program.push(self.kernel(seed, clock, whole, whole.negatives));
-        let (whole, own) = (whole.clone(), own.nodes.clone());
+        let gpu = program.gpu();
+        let length = 2 * whole.edges + whole.negatives;
+        let steps = (gpu.workspace_bytes(usize::MAX) / (4 * length)).clamp(1, STEPS_DRAWN_AHEAD);
+        let drawn = Array::<u32>::zeros(gpu, steps * length);
+        let draw = Program::of(gpu, |program| {
+            program.push(self.kernel(seed, clock, whole, steps).output("nodes", &drawn));
+        });
+        let waiting = Mutex::new(VecDeque::new());
+        let own = own.nodes.clone();
         program.on_host(move || {
-            let words = whole.nodes.read()?;
+            let mut waiting = waiting.lock().expect("looking edges up does not panic");
+            if waiting.is_empty() {
+                draw.run()?;
+                waiting.extend(drawn.read()?);
+            }
+            let words: Vec<u32> = waiting.drain(..length).collect();
             let drawn = edges
                 .clone()
                 .map(|at| self.links.pair(self.entry(words[at], words[whole.edges + at])));
@@ -140,14 +185,14 @@ impl EdgeSampler {
         chunk * self.chunk_len..self.links.entries().min((chunk + 1) * self.chunk_len)
     }
 
-    fn kernel(&self, seed: u32, clock: &Clock, batch: &Batch, negatives: usize) -> Kernel {
-        (Kernel::each("sample", batch.edges.max(negatives)).number("seed", seed as usize))
-            .number("batch", batch.edges)
-            .number("negatives", negatives)
+    fn kernel(&self, seed: u32, clock: &Clock, size: BatchSize, steps: usize) -> Kernel {
+        let items = steps * size.edges.max(size.negatives);
+        (Kernel::each("sample", items).lookups(items).number("seed", seed as usize))
+            .number("batch", size.edges)
+            .number("negatives", size.negatives)
             .number("first_target", self.targets.start)
             .number("targets", self.targets.len())
             .input("step", &clock.step)
-            .output("nodes", &batch.nodes)
     }
 }
 

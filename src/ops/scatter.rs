@@ -24,6 +24,8 @@ impl Touched {
         chunk: &Matrix,
     ) -> Kernel {
         let kernel = each_quad_by_row(gpu, shader, self.next.len(), chunk.quads());
+        // Adam reads four rows and writes three.
+        let kernel = kernel.bytes(7 * 16 * self.next.len() * chunk.quads());
         self.picks.bind(kernel, first_row, chunk).input("next", &self.next)
     }
 }
@@ -44,6 +46,7 @@ pub fn scatter(
     for (first_row, chunk) in table.pieces(0..table.rows()) {
         let chains = |stage: &'static str| {
             let kernel = Kernel::each("scatter", picks.pairs.len()).constant("STAGE", stage);
+            let kernel = kernel.lookups(picks.pairs.len());
             picks.bind(kernel, first_row, &chunk).output("next", &touched.next)
         };
         program.push(chains("link").atomic("heads", &heads));

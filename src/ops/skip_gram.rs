@@ -24,6 +24,7 @@ impl SkipGram {
         let slopes = Array::<f32>::zeros(program.gpu(), losses.len() * (window + negatives));
         let kernel = |items: usize| {
             (Kernel::each("skip_gram", items).size("LENGTH", length).size("QUADS", x.quads()))
+                .bytes(16 * x.rows() * x.quads() * 2 * (window + negatives))
                 .constant("WINDOW", window)
                 .constant("NEGATIVES", negatives)
                 .number("walks", walks)

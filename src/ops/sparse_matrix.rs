@@ -10,7 +10,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::Dropout;
-use crate::gpu::{Array, Cut, Gpu, Matrix, Table};
+use crate::gpu::{Array, Cut, Gpu, Matrix, SUBMISSION_BUDGET, Table, cost_of, padded};
 use crate::graph::Csr;
 
 /// The longest loop of a thread. It balances power-law graphs.
@@ -162,7 +162,7 @@ impl SparseMatrix {
         let segments = entries
             .min(rows.len() * self.shape.1.div_ceil(self.cuts[0].chunk_rows))
             .max(rows.len());
-        let passes = (8 * segments.max(entries)).div_ceil(gpu.chunk_bytes());
+        let passes = segments.max(entries).div_ceil(most_entries(gpu, self.width));
         let output = Place::Chunk(rows.start / self.cuts[1].chunk_rows);
         self.passes.extend((0..passes).map(|_| Pass {
             segments: Array::zeros(gpu, segments / passes + 2),
@@ -213,7 +213,7 @@ impl SparseMatrix {
         };
         let entry =
             |row, at: usize| [pattern.columns()[at] - cols.start as u32, weight(row, at).to_bits()];
-        for group in groups(&spans, gpu.chunk_bytes() / 8) {
+        for group in groups(&spans, most_entries(gpu, self.width)) {
             self.add_spans(gpu, group, &entry, &route);
         }
     }
@@ -240,6 +240,21 @@ impl SparseMatrix {
             self.add_spans(gpu, &tail_sums, &|_, at| [at as u32, 1f32.to_bits()], &from_scratch);
         }
     }
+}
+
+/// What one entry makes a product read: itself, and a row of the input, of at least a cache line.
+pub(super) fn entry_bytes(width: usize) -> usize {
+    size_of::<[u32; 2]>() + (4 * padded(width)).max(64)
+}
+
+/// The most entries of one pass. They fit a chunk, and so do the scratch rows of their segments.
+/// They also fit a submission: cutting a pass by workgroups could leave its long rows in one piece.
+fn most_entries(gpu: &Gpu, width: usize) -> usize {
+    let stored = gpu.chunk_bytes() / size_of::<[u32; 2]>();
+    let summed = gpu.chunk_bytes() / (4 * padded(width)) * SEGMENT_ENTRIES;
+    let cost_of_stored = cost_of(2 * stored * width, stored * entry_bytes(width));
+    let timely = stored as f64 * SUBMISSION_BUDGET.div_duration_f64(cost_of_stored);
+    stored.min(summed).min(timely as usize).max(1)
 }
 
 /// Runs of spans whose entries and segments fit in `budget` elements each.

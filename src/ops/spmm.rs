@@ -2,7 +2,7 @@
 
 use super::exchange::share_chunk;
 use super::quads_per_thread;
-use super::sparse_matrix::{Pass, Place, SparseMatrix, Start};
+use super::sparse_matrix::{Pass, Place, SparseMatrix, Start, entry_bytes};
 use crate::gpu::{Kernel, Matrix, Program, Table};
 
 /// `out = matrix x + scale * base`. `base` may be `x` or `out`; `out` may not be `x`.
@@ -46,6 +46,7 @@ pub fn spmm(
         program.push(
             kernel
                 .flops(2 * entries.len() * matrix.width)
+                .bytes((entries.len() + 2 * segments.len()) * entry_bytes(matrix.width))
                 .constant("QUADS", thread_quads)
                 .size("ROW_THREADS", lanes)
                 .real("base_scale", start.map_or(0.0, |(scale, _)| scale))

@@ -18,12 +18,9 @@ pub enum Precision {
 
 impl Precision {
     pub fn check(self, gpu: &Gpu) -> Result<()> {
-        match self == Self::F32 || gpu.features().f16 {
-            true => Ok(()),
-            false => {
-                Err(Error::Device(format!("{} has no f16; use --precision f32", gpu.info().name)))
-            }
-        }
+        (self == Self::F32 || gpu.features().f16).ok_or_else(|| {
+            Error::Device(format!("{} has no f16; use --precision f32", gpu.info().name))
+        })
     }
 }
 

@@ -6,13 +6,19 @@
 use std::ops::Range;
 
 use super::exchange::merge_lists;
+use super::merge::{Candidates, Merger, Progress, longest_merge};
 use super::product::Product;
 use super::{Query, RankedLists};
 use crate::gpu::{Array, Gpu, Kernel, Kernels, Matrix, Program, Table};
 
 /// Bounds the loops that sort and measure a list.
 pub const MAX_K: usize = 4096;
-const CANDIDATE_BYTES: usize = 32 << 20;
+const CANDIDATE_BYTES: usize = size_of::<[u32; 2]>();
+/// Room for candidates on lavapipe, where a dispatch is cheap and memory is the host's.
+const SMALL_WORKSPACE: usize = 32 << 20;
+/// On a real GPU it grows with the table, towards this many segments. Little of it is ever touched.
+const LARGE_WORKSPACE: Range<usize> = 128 << 20..384 << 20;
+const WANTED_SEGMENTS: usize = 80;
 
 pub struct TopK<'a> {
     /// The sources, each with the targets that it must not be offered. Nor is it offered itself.
@@ -31,85 +37,78 @@ impl TopK<'_> {
         let gpu = program.gpu().clone();
         let slots = self.query.slots;
         assert!(self.vectors.rows() == slots && lists.lengths.len() == slots && lists.k <= MAX_K);
-        // A whole segment can pass, so its length is also the room for candidates.
-        let capacity = (gpu.workspace_bytes(CANDIDATE_BYTES) / (8 * slots))
-            .min(longest_merge(&gpu))
-            .min(self.candidates.len())
-            .max(1);
-        let candidates = Array::<[u32; 2]>::zeros(&gpu, slots * capacity);
-        let (counts, bars) = (Array::<u32>::zeros(&gpu, slots), Array::<f32>::zeros(&gpu, slots));
-        let merge = |stage: &'static str| {
-            merge(stage, self.query, &candidates, self.seed, lists)
-                .output("counts", &counts)
-                .output("bars", &bars)
+        let capacity = self.capacity(&gpu);
+        let slots_per_binding = gpu.binding_bytes() / (CANDIDATE_BYTES * capacity);
+        let shares = (0..slots).step_by(slots_per_binding).map(|first| {
+            let slots = first..slots.min(first + slots_per_binding);
+            Candidates { entries: Array::zeros(&gpu, slots.len() * capacity), slots }
+        });
+        let shares: Vec<_> = shares.collect();
+        let counts = Array::<u32>::zeros(&gpu, slots);
+        let bars = Array::upload(&gpu, &vec![f32::MIN; slots]);
+        let merger = Merger { query: self.query, lists, seed: self.seed };
+
+        let segments = self.segments(&gpu, capacity);
+        for (index, segment) in segments.iter().enumerate() {
+            let filters = self
+                .targets
+                .pieces(segment.clone())
+                .flat_map(|piece| shares.iter().map(move |share| (piece.clone(), share)));
+            program.push_all(filters.map(|((first_target, piece), share)| {
+                (self.filter(&gpu, &piece, share).number("first_target", first_target))
+                    .input("bars", &bars.slice(share.slots.clone()))
+                    .atomic("counts", &counts.slice(share.slots.clone()))
+            }));
+            program.push_all(shares.iter().map(|share| {
+                (merger.kernel(&gpu, share, Progress::of(index, segments.len()), segment.len()))
+                    .output("counts", &counts)
+                    .output("bars", &bars)
+            }));
+        }
+        if self.targets.cut().is_shared() {
+            merge_lists(program, self.query, self.seed, lists);
+        }
+    }
+
+    /// The longest segment. All of one can pass, so this is also a source's room for candidates.
+    fn capacity(&self, gpu: &Gpu) -> usize {
+        let bytes_per_target = CANDIDATE_BYTES * self.query.slots;
+        let wanted = match gpu.kernels() {
+            Kernels::Lavapipe => SMALL_WORKSPACE,
+            Kernels::Tiled => (bytes_per_target * self.candidates.len().div_ceil(WANTED_SEGMENTS))
+                .clamp(LARGE_WORKSPACE.start, LARGE_WORKSPACE.end)
+                .min(gpu.spare_bytes()),
         };
-        program.push(merge("start"));
-        let shortest = if gpu.kernels() == Kernels::Lavapipe { 256 } else { 512 };
+        let fitting = gpu.workspace_bytes(wanted) / bytes_per_target;
+        fitting.min(longest_merge(gpu)).min(self.candidates.len()).max(1)
+    }
+
+    /// This rank's targets, in at least one segment.
+    fn segments(&self, gpu: &Gpu, capacity: usize) -> Vec<Range<usize>> {
+        // About k candidates pass for each time that a segment is as long as all before it. A real
+        // GPU is better off merging more of them in fewer dispatches.
+        let (shortest, growth) = match gpu.kernels() {
+            Kernels::Lavapipe => (256, 1),
+            Kernels::Tiled => (512, 3),
+        };
         let held = self.targets.own_rows();
-        let own = self.candidates.start.max(held.start)..self.candidates.end.min(held.end);
-        let mut first = own.start;
-        while first < own.end {
-            // Doubling what has been seen lets about k candidates pass in each segment.
-            let len = (first - own.start).max(shortest).min(capacity);
-            let end = own.end.min(first + len);
-            for (first_target, piece) in self.targets.pieces(first..end) {
-                program.push(
-                    (Product::new(self.vectors, false, &piece, true).kernel(
-                        &gpu,
-                        "top_k_filter",
-                        1,
-                    ))
-                    .number("capacity", capacity)
-                    .number("first_target", first_target)
-                    .input("bars", &bars)
-                    .atomic("counts", &counts)
-                    .output("candidates", &candidates),
-                );
-            }
-            program.push(merge("merge"));
-            first = end;
+        let start = self.candidates.start.max(held.start);
+        let end = self.candidates.end.min(held.end).max(start);
+        let mut segments = Vec::new();
+        let mut first = start;
+        while first < end || segments.is_empty() {
+            let length = (growth * (first - start)).max(shortest).min(capacity);
+            segments.push(first..end.min(first + length));
+            first += length;
         }
-        match self.targets.cut().is_shared() {
-            true => merge_lists(program, self.query, self.seed, lists),
-            false => program.push(merge("sort")),
-        }
+        segments
     }
-}
 
-/// Lists the best of each slot's equal share of `scored`, pairs of a node and its score.
-pub fn best_of(
-    program: &mut Program,
-    query: &Query,
-    scored: &Array<[u32; 2]>,
-    seed: u32,
-    lists: &RankedLists,
-) {
-    let (width, longest) = (scored.len() / query.slots, longest_merge(program.gpu()));
-    program.push(merge("start", query, scored, seed, lists));
-    for first in (0..width).step_by(longest) {
-        let kernel = merge("merge", query, scored, seed, lists);
-        program.push(kernel.number("first", first).number("end", width.min(first + longest)));
+    fn filter(&self, gpu: &Gpu, targets: &Matrix, share: &Candidates) -> Kernel {
+        let vectors = self.vectors.slice_rows(share.slots.clone());
+        (Product::new(&vectors, false, targets, true).kernel(gpu, "top_k_filter", 1))
+            .bytes(4 * targets.rows() * targets.cols() + share.bytes(targets.rows()))
+            .number("capacity", share.capacity())
+            .output("candidates", &share.entries)
     }
-    program.push(merge("sort", query, scored, seed, lists));
-}
-
-/// A merge's loop has to stay inside Mesa 22's limit.
-fn longest_merge(gpu: &Gpu) -> usize {
-    if gpu.info().lavapipe_version().is_some() { 1024 } else { 16_384 }
-}
-
-fn merge(
-    stage: &'static str,
-    query: &Query,
-    candidates: &Array<[u32; 2]>,
-    seed: u32,
-    lists: &RankedLists,
-) -> Kernel {
-    (query.bind(Kernel::each("top_k_merge", query.slots)).constant("STAGE", stage))
-        .number("k", lists.k)
-        .number("capacity", candidates.len() / query.slots)
-        .number("seed", seed as usize)
-        .input("candidates", candidates)
-        .output("lengths", &lists.lengths)
-        .output("lists", &lists.entries)
 }

@@ -42,7 +42,7 @@ pub fn walk(program: &mut Program, graph: &Neighbourhoods, pairs: &Pairs, choose
         let mut walk = (kernel("walk", sources, threads).size("MOST_NEIGHBOURS", MOST_NEIGHBOURS))
             .size("BUDGET2", BUDGETS[0])
             .size("BUDGET3", BUDGETS[1])
-            .lookups(sources * most_seats)
+            .lookups(3 * sources * (MOST_NEIGHBOURS + BUDGETS.iter().sum::<usize>()))
             .size("PROBES", PROBES)
             .number("most_seats", most_seats)
             .number("note_words", note_words)
@@ -59,7 +59,7 @@ pub fn walk(program: &mut Program, graph: &Neighbourhoods, pairs: &Pairs, choose
             (kernel("structure", sources * pairs.width / GROUP, GROUP)
                 .size("MOST_LINKS", MOST_LINKS))
             .input("candidates", &pairs.candidates)
-            .lookups(sources * pairs.width * MOST_LINKS)
+            .lookups(2 * sources * pairs.width * MOST_LINKS)
             .input("visits", &visits)
             .output("features", &pairs.features.slice_cols(0..STRUCTURE_FEATURES)),
         );

@@ -30,7 +30,7 @@ impl<'a> Candidates<'a> {
         let vector = if embeddings.target().is_spread() { embeddings.target().cols() } else { 0 };
         let source_bytes = 4 * PAIR_FEATURES.max(vector) * (k + WALK_CANDIDATES);
         let most_sources = (gpu.workspace_bytes(feature_bytes) / source_bytes).max(1);
-        let request = Request { k, ..request }.in_batches_of(most_sources);
+        let request = Request { k, ..request }.in_batches_of(gpu, most_sources);
         let first_stage = EmbeddingRanker::new(gpu, embeddings, request)?;
         let pairs = Pairs::new(gpu, first_stage.query.clone(), k + WALK_CANDIDATES);
         let mut program = first_stage.program.clone();

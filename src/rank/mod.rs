@@ -24,4 +24,4 @@ pub use pair_metrics::PairMetrics;
 pub use ranker::{Ranker, Request};
 pub use reranker::Reranker;
 pub use scorer::{DeviceScorer, Scorer};
-pub use traits::node_traits;
+pub use traits::{node_traits, traits_on_host};

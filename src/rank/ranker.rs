@@ -15,6 +15,7 @@ pub struct Request<'a> {
     pub known: &'a Graph,
     /// If given, no other node is offered.
     pub allowed: Option<&'a NodeSet>,
+    pub sources: &'a [u32],
     pub batches: Vec<&'a [u32]>,
     pub k: usize,
     /// Orders equal scores.
@@ -33,29 +34,29 @@ impl<'a> Request<'a> {
         if k > MAX_K {
             return Err(Error::Usage(format!("a list holds at most {MAX_K} nodes; lower -k")));
         }
-        let most = (gpu.workspace_bytes(8 * MAX_BATCH_ENTRIES) / (8 * k * gpu.ranks().count))
-            .clamp(1, MAX_BATCH_SOURCES);
-        let count = sources.len().div_ceil(most).max(1);
-        let mut waiting: Vec<_> =
-            sources.chunks(sources.len().div_ceil(count).max(1)).rev().collect();
-        let mut request = Self { known, allowed: None, batches: Vec::new(), k, seed };
+        let request = Self { known, allowed: None, sources, batches: Vec::new(), k, seed };
+        Ok(request.in_batches_of(gpu, MAX_BATCH_SOURCES))
+    }
+
+    /// Cuts the sources anew, into equal batches of at most `most`. The device ranks as many slots
+    /// as the longest has, so a shorter batch wastes work.
+    pub(super) fn in_batches_of(self, gpu: &Gpu, most: usize) -> Self {
+        let list_bytes = 8 * self.k * gpu.ranks().count;
+        let fitting = gpu.workspace_bytes(8 * MAX_BATCH_ENTRIES) / list_bytes;
+        let count = self.sources.len().div_ceil(most.min(fitting).clamp(1, MAX_BATCH_SOURCES));
+        let length = self.sources.len().div_ceil(count.max(1)).max(1);
+        let mut waiting: Vec<_> = self.sources.chunks(length).rev().collect();
+        let mut batches = Vec::new();
         // A batch is halved until its known links fit in a chunk.
         while let Some(batch) = waiting.pop() {
-            if batch.len() == 1 || 4 * request.known_count(batch) <= gpu.chunk_bytes() / 2 {
-                request.batches.push(batch);
+            if batch.len() == 1 || 4 * self.known_count(batch) <= gpu.chunk_bytes() / 2 {
+                batches.push(batch);
             } else {
                 let (front, back) = batch.split_at(batch.len() / 2);
                 waiting.extend([back, front]);
             }
         }
-        Ok(request)
-    }
-
-    /// Cuts longer batches into about equal parts.
-    pub(super) fn in_batches_of(self, most: usize) -> Self {
-        let parts =
-            |batch: &'a [u32]| batch.chunks(batch.len().div_ceil(batch.len().div_ceil(most)));
-        Self { batches: self.batches.into_iter().flat_map(parts).collect(), ..self }
+        Self { batches, ..self }
     }
 
     pub(super) fn allows(&self, node: u32) -> bool {
@@ -68,7 +69,7 @@ impl<'a> Request<'a> {
     }
 }
 
-pub trait Ranker {
+pub trait Ranker: Sync {
     fn request(&self) -> &Request<'_>;
 
     /// The targets and scores of each source of a batch, best first.
@@ -80,5 +81,26 @@ pub trait Ranker {
         let lists = RankedLists::new(program.gpu(), batch.len(), self.request().k);
         lists.write(&self.lists(batch)?);
         Ok(lists)
+    }
+}
+
+impl dyn Ranker + '_ {
+    /// Hands `receive` each batch with its lists. The next batch is ranked meanwhile.
+    pub fn each_batch<E: From<Error>>(
+        &self,
+        mut receive: impl FnMut(&[u32], Vec<NodeScores>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let batches = &self.request().batches;
+        let mut ranked = batches.first().map(|batch| self.lists(batch));
+        for (index, batch) in batches.iter().enumerate() {
+            let lists = ranked.take().expect("each batch is ranked ahead")?;
+            rayon::in_place_scope(|scope| {
+                if let Some(next) = batches.get(index + 1) {
+                    scope.spawn(|_| ranked = Some(self.lists(next)));
+                }
+                receive(batch, lists)
+            })?;
+        }
+        Ok(())
     }
 }

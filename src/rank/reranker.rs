@@ -1,6 +1,6 @@
 //! The second stage: a small network that orders candidates by the graph around them.
 
-use super::{Candidates, DeviceEmbeddings, EmbeddingRanker, Embeddings, Request, node_traits};
+use super::{Candidates, DeviceEmbeddings, EmbeddingRanker, Embeddings, Request, traits_on_host};
 use crate::Result;
 use crate::gpu::{Gpu, Matrix, Program, Table};
 use crate::graph::{Graph, Pair};
@@ -16,7 +16,7 @@ const SCORED_ROWS: usize = 1024;
 pub struct Reranker {
     /// Row-major: a row for each feature, the biases, and the weights of the output.
     pub(crate) weights: Vec<f32>,
-    /// Those of [`node_traits`], for the graph and the embeddings that it ranks by.
+    /// Those of [`node_traits`](super::node_traits), for the graph and the embeddings that it ranks by.
     pub(crate) traits: Vec<f32>,
 }
 
@@ -33,7 +33,7 @@ impl Reranker {
     }
 
     pub(crate) fn new(weights: Vec<f32>, graph: &Graph, embeddings: &Embeddings) -> Self {
-        Self { weights, traits: node_traits(graph, embeddings) }
+        Self { weights, traits: traits_on_host(graph, embeddings.vectors.target(), embeddings.dim) }
     }
 
     /// For a planner, to which only sizes matter.

@@ -26,7 +26,7 @@ pub(super) const MANIFEST: &str = "run.json";
 pub(super) const GRAPH: &str = "graph.safetensors";
 pub(super) const MODEL: &str = "model.safetensors";
 pub(super) const CHECKPOINT: &str = "checkpoint.zip";
-/// Vectors of fewer bytes are copied, so that their file is free to be replaced on any system.
+/// Vectors of fewer bytes are copied.
 const LEAST_MAPPED_BYTES: usize = 256 << 20;
 
 #[derive(Deserialize)]
@@ -179,8 +179,8 @@ fn read_tensors<T>(
 
 fn vectors(file: &SafeTensors, map: &Arc<Mmap>, name: &str) -> Option<Values> {
     let bytes = file.tensor(name).ok().filter(|array| array.dtype() == Dtype::F32)?.data();
-    let start = bytes.as_ptr().addr() - map.as_ptr().addr();
-    let mapped = Values::mapped(map, start..start + bytes.len())
-        .filter(|_| bytes.len() >= LEAST_MAPPED_BYTES);
+    // Windows cannot rename or replace a folder while a file in it is mapped.
+    let is_mapped = bytes.len() >= LEAST_MAPPED_BYTES && !cfg!(windows);
+    let mapped = Values::mapped(map, map.subslice_range(bytes)?.into()).filter(|_| is_mapped);
     mapped.or_else(|| values(file, name).map(Values::from))
 }

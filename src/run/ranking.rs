@@ -10,6 +10,9 @@ use crate::io::{Origin, ReadOptions, read_held_out};
 use crate::rank::{DEFAULT_CUTS, DeviceScorer, Evaluation, Request, Reranker, Scorer};
 use crate::{Error, Result};
 
+/// Bounds the memory of rows that wait to be handed on.
+const ROWS_AT_ONCE: usize = 1 << 16;
+
 /// One row of a source's list.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -170,8 +173,27 @@ impl<'a> Ranking<'a> {
         k: usize,
         mut each: impl FnMut(Recommendation<'a>) -> Result<(), E>,
     ) -> Result<(), E> {
+        self.map_lists(
+            gpu,
+            sources,
+            k,
+            |list| list,
+            |list| list.into_iter().try_for_each(&mut each),
+        )
+    }
+
+    /// Like [`recommend`](Self::recommend), where `convert` turns each source's list into something
+    /// on any core, while the device ranks the next batch.
+    pub(crate) fn map_lists<T: Send, E: From<Error>>(
+        &self,
+        gpu: &Gpu,
+        sources: &[u32],
+        k: usize,
+        convert: impl Fn(Vec<Recommendation<'a>>) -> T + Sync,
+        mut each: impl FnMut(T) -> Result<(), E>,
+    ) -> Result<(), E> {
         self.check_sources(sources.iter().copied())?;
-        let Run { ids, graph, record, .. } = self.run;
+        let Run { graph, record, .. } = self.run;
         let ranker = self.on_device(gpu, (sources, k), |gpu, scorer| {
             let request = Request::new(gpu, graph, sources, k, record.seed)?;
             scorer.ranker(gpu, Request { allowed: self.allowed.as_ref(), ..request })
@@ -179,34 +201,42 @@ impl<'a> Ranking<'a> {
         // Made here, since a thread that waits for it inside a parallel loop could wait for itself.
         graph.both_ways();
         let finders = PerThread::new(|| SharedNeighbours::new(graph));
-        for batch in &ranker.request().batches {
+        let block = (ROWS_AT_ONCE / ranker.request().k).max(1);
+        ranker.each_batch(|batch, lists| {
             gpu.check()?;
-            let lists = ranker.lists(batch)?;
-            let shared: Vec<_> = (batch.par_iter().zip(&lists))
-                .map(|(&source, list)| {
-                    let targets: Vec<_> = list.iter().map(|&(target, _)| target).collect();
-                    finders.with(|finder| finder.of(source, &targets, self.names))
-                })
-                .collect();
-            for ((&source, list), shared) in batch.iter().zip(lists).zip(shared) {
-                for ((rank, (target, score)), shared) in (1..=k).zip(list).zip(shared) {
-                    let named =
-                        std::array::from_fn(|at| shared.named.get(at).map(|&node| ids.name(node)));
-                    let nodes = [source, target];
-                    let [source, target] = nodes.map(|node| ids.name(node));
-                    each(Recommendation {
-                        source,
-                        rank,
-                        target,
-                        score,
-                        shared: shared.count,
-                        nodes,
-                        named,
-                    })?;
-                }
+            for (sources, lists) in batch.chunks(block).zip(lists.chunks(block)) {
+                let converted = sources.par_iter().zip(lists).map(|(&source, list)| {
+                    convert(
+                        finders
+                            .with(|finder| self.rows(source, &list[..k.min(list.len())], finder)),
+                    )
+                });
+                converted.collect::<Vec<_>>().into_iter().try_for_each(&mut each)?;
             }
-        }
-        Ok(())
+            Ok(())
+        })
+    }
+
+    fn rows(
+        &self,
+        source: u32,
+        list: &[(u32, f32)],
+        finder: &mut SharedNeighbours,
+    ) -> Vec<Recommendation<'a>> {
+        let ids = &self.run.ids;
+        let targets: Vec<_> = list.iter().map(|&(target, _)| target).collect();
+        let shared = finder.of(source, &targets, self.names);
+        let rows =
+            (1..).zip(list).zip(shared).map(|((rank, &(target, score)), shared)| Recommendation {
+                source: ids.name(source),
+                rank,
+                target: ids.name(target),
+                score,
+                shared: shared.count,
+                nodes: [source, target],
+                named: std::array::from_fn(|at| shared.named.get(at).map(|&node| ids.name(node))),
+            });
+        rows.collect()
     }
 
     /// Recall and NDCG at each length, of lists that may hold any target.

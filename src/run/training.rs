@@ -12,7 +12,7 @@ use crate::gpu::Gpu;
 use crate::graph::{self, Graph, HeldOut};
 use crate::models::{Given, ModelKind, Recipe};
 use crate::rank::{DEFAULT_CUTS, DeviceScorer, Evaluation, Metrics, Reranker, Scorer};
-use crate::train::{Epoch, Trained, Trainer, fit_reranker, shared_traits};
+use crate::train::{Epoch, Trained, Trainer, fit_reranker};
 use crate::{Error, Result};
 
 /// Trains in memory, and measures the result on the test edges. [`RunFolder::train`] also keeps
@@ -125,23 +125,22 @@ pub(super) fn train_from(
     let embeddings = trained.download()?;
     let weights = job.settled.reranker_weights.take();
     let reranker_for = |graph: &Graph| {
-        weights.clone().map(|weights| Reranker {
-            weights,
-            traits: shared_traits(gpu, graph, Some(&embeddings)),
-        })
+        let Some(weights) = weights.clone() else { return Ok(None) };
+        let traits = trained.traits(gpu, graph, Some(&embeddings))?;
+        Result::<_>::Ok(Some(Reranker { weights, traits }))
     };
-    let mut reranker = reranker_for(&known);
+    let mut reranker = reranker_for(&known)?;
     if !job.settled.record.interrupted {
         let scorer = DeviceScorer::Embeddings(&trained.embeddings, reranker.as_ref());
         job.settled.record.test = job.measure(scorer, &known, job.test)?;
         job.compare(scorer, &known, job.test)?;
     }
-    job.settled.record.profile = gpu.profile();
-    drop(trained);
     let graph = known.with(&borrowed_test);
+    drop(known);
     if !borrowed_test.is_empty() {
-        reranker = reranker_for(&graph);
+        reranker = reranker_for(&graph)?;
     }
+    job.settled.record.profile = gpu.profile();
     Ok(Run {
         ids,
         graph,
@@ -214,7 +213,7 @@ impl Job<'_> {
         let reranker = match &weights {
             Some(weights) => Some(Reranker {
                 weights: weights.clone(),
-                traits: shared_traits(gpu, train, Some(&trained.download()?)),
+                traits: trained.traits(gpu, train, None)?,
             }),
             None => None,
         };

@@ -6,5 +6,5 @@ mod second_stage;
 mod trainer;
 
 pub use programs::{Embed, Step};
-pub use second_stage::{fit_reranker, shared_traits};
+pub use second_stage::fit_reranker;
 pub use trainer::{Epoch, Position, SELECTION_CUT, Trained, Trainer};

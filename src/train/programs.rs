@@ -5,7 +5,7 @@ use crate::gpu::{Array, Gpu, Program, Table};
 use crate::graph::Graph;
 use crate::models::{Model, Outputs, Recipe};
 use crate::nn::{Parameter, Tape, Var};
-use crate::ops::{self, Batch, Clock, EdgeSampler, Rate};
+use crate::ops::{self, Batch, BatchSize, Clock, EdgeSampler, Rate, WeightedSum};
 
 /// The size of the widest layer when a whole table goes through the network in blocks.
 const BLOCK_BYTES: usize = 16 << 20;
@@ -24,24 +24,28 @@ impl Step {
         // The ranks divide one batch, so their number changes only the rounding.
         let edges = ranks.share(recipe.batch);
         let negatives = if recipe.shares_negatives() { 0..recipe.negatives } else { edges.clone() };
-        let batch = Batch::new(gpu, edges.len(), negatives.len());
+        let draws_edges = model.own_examples().is_none();
+        let edges_are_on_host = draws_edges && (gpu.is_streaming() || ranks.are_several());
+        let new_batch = if edges_are_on_host { Batch::from_host } else { Batch::new };
+        let batch = new_batch(gpu, edges.len(), negatives.len());
         let mut tape =
             Tape::training(gpu).drawing(recipe.seed, &clock).dividing(edges.len(), recipe.batch);
         model.loss(&mut tape, &batch, recipe);
         let parameters = tape.parameters().to_vec();
         let program = Program::of(gpu, |program| {
-            if model.own_examples().is_none() {
+            if draws_edges {
                 let mut sampler = EdgeSampler::new(gpu, graph.shared_outward(), graph.targets());
                 if graph.has_weights() {
                     sampler =
                         sampler.weighted(|| graph.outward().pairs().map(|link| graph.weight(link)));
                 }
-                if gpu.is_streaming() || ranks.are_several() {
-                    let whole = Batch::new(gpu, recipe.batch, recipe.batch_negatives());
+                if edges_are_on_host {
+                    let whole =
+                        BatchSize { edges: recipe.batch, negatives: recipe.batch_negatives() };
                     sampler.sample_part(
                         program,
                         (recipe.seed, &clock),
-                        &whole,
+                        whole,
                         [edges, negatives],
                         &batch,
                     );
@@ -88,17 +92,14 @@ impl Embed {
             for first in (own.start..own.start + most).step_by(block_rows) {
                 ops::sequence(&mut program, first, nodes - 1, &block);
                 program.append(&forward);
+                let mut sums = Vec::new();
                 let mut write = |terms: &[(f32, &Var)], kept: f32, table: &Table| {
-                    for (start, piece) in table.pieces(first..first + block_rows) {
-                        let rows = start - first..start - first + piece.rows();
-                        let cut: Vec<_> = terms
-                            .iter()
-                            .map(|(by, var)| (*by, var.value.slice_rows(rows.clone())))
-                            .collect();
-                        let terms = cut.iter().map(|(by, rows)| (*by, rows));
-                        let terms: Vec<_> =
-                            terms.chain((kept > 0.0).then_some((kept, &piece))).collect();
-                        ops::combine(&mut program, &terms, &piece);
+                    for (start, out) in table.pieces(first..first + block_rows) {
+                        let rows = start - first..start - first + out.rows();
+                        let new =
+                            terms.iter().map(|(by, var)| (*by, var.value.slice_rows(rows.clone())));
+                        let old = (kept > 0.0).then(|| (kept, out.clone()));
+                        sums.push(WeightedSum { terms: new.chain(old).collect(), out });
                     }
                 };
                 for (role, table) in vectors.iter().zip(outputs.latest.iter()) {
@@ -111,6 +112,7 @@ impl Embed {
                         table,
                     );
                 }
+                ops::combine_all(&mut program, sums);
             }
             program
         });

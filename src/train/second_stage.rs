@@ -9,10 +9,9 @@ use crate::gpu::{Array, Gpu, Program};
 use crate::graph::{Graph, HeldOut};
 use crate::nn::{Mlp, MlpShape, Tape};
 use crate::ops::{
-    self, Activation, Clock, DOT_FEATURE, NODE_TRAITS, PAGERANK_FEATURE, PAIR_FEATURES, Precision,
-    Rate,
+    self, Activation, Clock, DOT_FEATURE, PAGERANK_FEATURE, PAIR_FEATURES, Precision, Rate,
 };
-use crate::rank::{Embeddings, Reranker, node_traits};
+use crate::rank::Reranker;
 use crate::{Error, Result};
 
 /// A step draws this many lists, each a link and then candidates that are not links.
@@ -36,8 +35,7 @@ pub fn fit_reranker(
     hidden: &HeldOut,
     seed: u32,
 ) -> Result<Vec<f32>> {
-    let embeddings = (!gpu.is_planner()).then(|| first_stage.download()).transpose()?;
-    let traits = shared_traits(gpu, known, embeddings.as_ref());
+    let traits = first_stage.traits(gpu, known, None)?;
     let examples = (!hidden.is_empty())
         .then(|| Examples::collect(gpu, &first_stage.embeddings, &traits, known, hidden, seed));
     let weights = match examples.transpose()?.filter(|examples| examples.links >= LINKS_PER_STEP) {
@@ -48,18 +46,6 @@ pub fn fit_reranker(
     is_finite
         .then_some(weights)
         .ok_or_else(|| Error::Data("the second stage diverged; pass --no-rerank".into()))
-}
-
-/// The first rank, which alone has the vectors, works them out for all. A planner has none.
-pub fn shared_traits(gpu: &Gpu, graph: &Graph, embeddings: Option<&Embeddings>) -> Vec<f32> {
-    let mut traits = match embeddings.filter(|_| gpu.ranks().is_first()) {
-        Some(embeddings) => node_traits(graph, embeddings),
-        None => vec![0.0; graph.nodes() * NODE_TRAITS],
-    };
-    if embeddings.is_some() {
-        gpu.ranks().broadcast(0, &mut traits);
-    }
-    traits
 }
 
 /// All the weights, from those of the hidden layer, such that the network starts as [`START`].

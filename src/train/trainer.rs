@@ -9,7 +9,9 @@ use crate::gpu::{Gpu, Program, Table};
 use crate::graph::{Graph, HeldOut};
 use crate::models::{self, Given, Model, Outputs, Recipe};
 use crate::ops::Clock;
-use crate::rank::{DEFAULT_CUTS, DeviceEmbeddings, DeviceScorer, Embeddings, Evaluator, Metrics};
+use crate::rank::{
+    DEFAULT_CUTS, DeviceEmbeddings, DeviceScorer, Embeddings, Evaluator, Metrics, node_traits,
+};
 use crate::{Error, Result, ops};
 
 /// Epochs are compared by validation recall at this length, and then by NDCG.
@@ -56,6 +58,18 @@ impl Trained {
         // The last step of an epoch can diverge after its loss was taken.
         self.embeddings.download()?.ok_or(Error::Diverged { epoch: self.position.best_epoch })
     }
+
+    /// The second stage's [`node_traits`]. `downloaded` has the same vectors, if they are at hand.
+    pub fn traits(
+        &self,
+        gpu: &Gpu,
+        graph: &Graph,
+        downloaded: Option<&Embeddings>,
+    ) -> Result<Vec<f32>> {
+        let traits = node_traits(gpu, graph, self.embeddings.target(), downloaded)?;
+        let is_finite = traits.iter().all(|value| value.is_finite());
+        is_finite.then_some(traits).ok_or(Error::Diverged { epoch: self.position.best_epoch })
+    }
 }
 
 /// Making one allocates and records everything that training needs, and runs nothing.
@@ -93,9 +107,10 @@ impl Trainer {
     ) -> Result<Self> {
         let trainer = Self::build(gpu, graph, None, recipe, trained)?;
         let restore_best = Program::of(gpu, |program| {
-            trainer
-                .latest_and_best()
-                .for_each(|(latest, best)| ops::copy_table(program, best, latest));
+            ops::copy_tables(
+                program,
+                trainer.latest_and_best().map(|(latest, best)| (best, latest)),
+            );
         });
         Ok(Self { most_epochs: epochs, restore_best: Some(restore_best), ..trainer })
     }
@@ -141,11 +156,8 @@ impl Trainer {
             outputs,
             step,
         };
-        trainer.keep_as_best = Program::of(gpu, |program| {
-            trainer
-                .latest_and_best()
-                .for_each(|(latest, best)| ops::copy_table(program, latest, best));
-        });
+        trainer.keep_as_best =
+            Program::of(gpu, |program| ops::copy_tables(program, trainer.latest_and_best()));
         Ok(trainer)
     }
 

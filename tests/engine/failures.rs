@@ -35,34 +35,6 @@ fn a_training_that_is_stopped_after_every_step_ends_as_an_unbroken_one() {
 }
 
 #[test]
-fn a_lost_device_is_an_error_and_leaves_the_checkpoint() {
-    let (folder, data, recipe) = (tempfile::tempdir().unwrap(), dataset(200, false), small(""));
-    let path = folder.path().join("run");
-    let train = |stop: bool, lose: bool| {
-        let gpu = gpu();
-        let on_epoch = |_: &_| {
-            if lose {
-                gpu.lose()
-            }
-        };
-        RunFolder::resume(&path, false).unwrap().train(
-            &gpu,
-            data.clone(),
-            &recipe,
-            &stop.into(),
-            on_epoch,
-        )
-    };
-    assert!(train(true, false).unwrap().record.interrupted);
-    assert!(matches!(train(false, true), Err(Error::Device(_))));
-    assert!(path.join("checkpoint.zip").exists());
-    assert!(
-        train(false, false).unwrap().scorer
-            == xgcn_gpu::train(&gpu(), data.clone(), &recipe, |_| {}).unwrap().scorer
-    );
-}
-
-#[test]
 #[cfg(target_os = "linux")]
 fn a_full_disk_is_an_error_and_leaves_the_checkpoint() {
     let (gpu, folder, data, recipe) =

@@ -67,7 +67,12 @@ pub fn sparse_adam(gpu: &Gpu) {
     run_once(gpu, |program| {
         let picks = Picks::own_rows(program, &Array::upload(gpu, &[3, 88, 3, 88]), 1.0);
         let touched = ops::scatter(program, &gradient.matrix(gpu), &picks, false, &state.gradient);
-        ops::adam(program, &state, Some(&touched), ops::Rate::constant(0.1), &Clock::new(gpu));
+        ops::adam(
+            program,
+            &[ops::AdamStep { state: &state, touched: Some(&touched) }],
+            ops::Rate::constant(0.1),
+            &Clock::new(gpu),
+        );
     });
     let expected =
         Dense::from_fn(NODES, DIM, |row, _| 0.1 * (f64::from(row == 88) - f64::from(row == 3)));
@@ -80,6 +85,13 @@ pub fn weight_decay(gpu: &Gpu) {
     state.value.write(&[4.0, 1.0]);
     state.gradient.write(&[-1.0, -1.0]);
     let rate = ops::Rate::constant(0.1).with_weight_decay(0.5);
-    run_once(gpu, |program| ops::adam(program, &state, None, rate, &Clock::new(gpu)));
+    run_once(gpu, |program| {
+        ops::adam(
+            program,
+            &[ops::AdamStep { state: &state, touched: None }],
+            rate,
+            &Clock::new(gpu),
+        )
+    });
     Dense::of_table(&state.value).assert_near(&Dense::from_f32(2, &[3.9, 1.1]), 1e-5);
 }

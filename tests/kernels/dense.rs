@@ -131,7 +131,12 @@ pub fn adam(gpu: &Gpu) {
     state.value.write(&expected.to_f32());
     let losses = [Array::upload(gpu, &[0.25; 4999]), Array::upload(gpu, &[0.25])];
     let step = xgcn_gpu::gpu::Program::of(gpu, |program| {
-        ops::adam(program, &state, None, ops::Rate::falling_to_zero(0.01, 50), &clock);
+        ops::adam(
+            program,
+            &[ops::AdamStep { state: &state, touched: None }],
+            ops::Rate::falling_to_zero(0.01, 50),
+            &clock,
+        );
         ops::end_step(program, &losses, &clock);
     });
     let mut moments = vec![(0.0, 0.0); 420];

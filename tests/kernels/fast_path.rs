@@ -116,9 +116,10 @@ fn chains(gpu: &Gpu, widths: [usize; 4], activation: Activation) -> Vec<Vec<f64>
             };
             links.push(Link { weights, activation, extra, out: Matrix::zeros(gpu, ROWS, pair[1]) });
         }
-        let chain = if backward { ops::chain_backward } else { ops::chain_forward };
-        run_twice(gpu, |program| chain(program, &x.matrix(gpu), &links, Precision::F32));
-        for (link, twin) in links.iter().zip(&twins[1..]) {
+        let record = if backward { ops::chain_backward } else { ops::chain_forward };
+        let chains = [ops::Chain { input: x.matrix(gpu), links, precision: Precision::F32 }];
+        run_twice(gpu, |program| record(program, &chains));
+        for (link, twin) in chains[0].links.iter().zip(&twins[1..]) {
             Dense::of(&link.out).assert_near(twin, 2e-5);
             outputs.push(Dense::of(&link.out).values);
         }

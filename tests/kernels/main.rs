@@ -1,5 +1,5 @@
-//! The kernel table: every variant of every kernel against a plain f64 twin, with whole and with
-//! tiny chunks. Each shader that a row builds is also validated and translated by naga.
+//! The kernel table: every variant of every kernel against a plain f64 twin, once whole, and once in
+//! tiny chunks and short dispatches. Each shader that a row builds is also validated and translated by naga.
 
 mod bags;
 #[path = "../common/mod.rs"]
@@ -15,12 +15,16 @@ mod tables;
 mod translate;
 
 use std::collections::BTreeSet;
+use std::time::Duration;
 
 use xgcn_gpu::gpu::{FeatureLevel, Kernels, Program, Tuning};
 use xgcn_gpu::{Gpu, GpuOptions};
 
 /// Holds 25 rows of 20 columns, or 256 entries of a sparse matrix.
 const TINY_CHUNK: usize = 2048;
+/// Cuts any kernel that moves over 400 kB.
+const TINY_BUDGET: Duration = Duration::from_micros(20);
+static SHADERS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
 macro_rules! table {
     ($($module:ident::$case:ident checks $shaders:expr,)*) => {
@@ -32,8 +36,7 @@ macro_rules! table {
         #[test]
         fn every_shader_has_a_row() {
             let checked: BTreeSet<_> = [$(&$shaders[..],)*].concat().into_iter().map(String::from).collect();
-            let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/shaders")).unwrap();
-            let names = files.filter_map(|file| Some(file.ok()?.file_name().to_str()?.strip_suffix(".wgsl")?.to_owned()));
+            let names = SHADERS.files().filter_map(|file| Some(file.path().file_stem()?.to_str()?.to_owned()));
             assert_eq!(checked, names.collect());
         }
     };
@@ -80,7 +83,7 @@ table! {
     tables::whiten checks ["whiten"],
     tables::sampling checks ["sample"],
     tables::weighted_sampling checks ["sample"],
-    ranking::top_k checks ["top_k_filter", "top_k_merge"],
+    ranking::top_k checks ["top_k_filter", "top_k_merge", "top_k_heap"],
     ranking::top_k_of_any_shape checks ["top_k_filter", "top_k_merge"],
     ranking::top_k_of_rising_scores checks ["top_k_merge"],
     ranking::equal_scores_rank_at_chance checks ["top_k_merge"],
@@ -89,6 +92,7 @@ table! {
     pairs::the_walk_chooses_the_nodes_of_most_mass checks ["walk", "list_nodes"],
     pairs::the_walk_survives_hubs_and_repeats checks ["walk", "structure"],
     pairs::affinity_network_and_order checks ["affinity", "pair_network", "top_k_merge"],
+    pairs::node_traits checks ["node_traits"],
     pairs::lists_and_their_loss checks ["sample_lists", "list_loss"],
 }
 
@@ -97,9 +101,8 @@ fn check(case: fn(&Variant), shaders: &[&str]) {
     // Lavapipe's variants need 64-bit integers, which other adapters may lack.
     let tiled =
         [FeatureLevel::Base, FeatureLevel::NoMatrixUnits].map(|level| (Kernels::Tiled, level));
-    for (kernels, features) in
-        tiled.into_iter().chain([(common::gpu().kernels(), FeatureLevel::All)])
-    {
+    let own_kernels = common::gpu().kernels();
+    for (kernels, features) in tiled.into_iter().chain([(own_kernels, FeatureLevel::All)]) {
         for chunk_bytes in [None, Some(TINY_CHUNK)] {
             println!("{kernels:?} kernels, {features:?} features, chunks of {chunk_bytes:?} bytes");
             let (checked, tuning) = (chunk_bytes.is_some(), Some(Tuning::default()));
@@ -111,17 +114,24 @@ fn check(case: fn(&Variant), shaders: &[&str]) {
                 tuning,
                 ..Default::default()
             };
-            let variant = Variant { gpu: common::open(options.clone()), options };
+            let mut gpu = common::open(options.clone());
+            if chunk_bytes.is_some() {
+                gpu = gpu.with_submission_budget(TINY_BUDGET);
+            }
+            let variant = Variant { gpu, options };
             case(&variant);
             for (name, source) in variant.gpu.shader_sources() {
                 used.insert(name);
                 if !checked {
-                    translate::to_every_back_end(name, &source, &variant.gpu);
+                    translate::to_every_back_end(name, &source, &variant);
                 }
             }
         }
     }
-    assert!(shaders.iter().all(|shader| used.contains(shader)), "only {used:?} ran");
+    let is_for_this_adapter =
+        |shader: &&&str| **shader != "top_k_heap" || own_kernels == Kernels::Lavapipe;
+    let mut wanted = shaders.iter().filter(is_for_this_adapter);
+    assert!(wanted.all(|shader| used.contains(shader)), "only {used:?} ran");
 }
 
 /// An open device, with the options that select its kernels.

@@ -310,3 +310,22 @@ pub fn lists_and_their_loss(gpu: &Gpu) {
     assert!((f64::from(losses.read().unwrap().iter().sum::<f32>()) - twin(&logits)).abs() < 1e-5);
     Dense::of(&d_logits).assert_near(&logits.slopes(twin), 1e-4);
 }
+
+/// The graph has hubs past both sample sizes, and nodes with no link.
+pub fn node_traits(gpu: &Gpu) {
+    const NODES: usize = 300;
+    let mut rng = rng(9);
+    let mut links: Vec<_> = (0..900).map(|_| [0; 2].map(|_| rng.random_range(2..290))).collect();
+    links.extend((2..200).flat_map(|node| [[0, node], [node + 50, 1]]));
+    links.retain(|[source, target]| source != target);
+    let graph = Graph::directed(Csr::from_pairs(NODES, &links));
+    let vectors = Dense::random(&mut rng, NODES, 18);
+    let mut chunks = Vec::new();
+    run_twice(gpu, |program| {
+        let graph = Neighbourhoods::sorted(gpu, &graph).unwrap();
+        chunks = ops::node_traits(program, &graph, &vectors.table(gpu));
+    });
+    let found: Vec<_> = chunks.iter().flat_map(|chunk| chunk.read().unwrap()).collect();
+    let on_host = xgcn_gpu::rank::traits_on_host(&graph, &vectors.to_f32(), vectors.cols);
+    Dense::from_f32(4, &found).assert_near(&Dense::from_f32(4, &on_host), 1e-5);
+}

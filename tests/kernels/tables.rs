@@ -183,16 +183,22 @@ pub fn sampling(gpu: &Gpu) {
 }
 
 fn assert_the_host_draws_alike(gpu: &Gpu, sampler: impl Fn() -> EdgeSampler) {
-    let (clock, [on_device, whole]) = (Clock::new(gpu), [(); 2].map(|()| Batch::new(gpu, 900, 50)));
-    let part = Batch::new(gpu, 800, 20);
-    run_twice(gpu, |program| {
+    let clock = Clock::new(gpu);
+    let on_device = Batch::new(gpu, 900, 50);
+    let part = Batch::from_host(gpu, 800, 20);
+    let whole = ops::BatchSize { edges: 900, negatives: 50 };
+    let step = xgcn_gpu::gpu::Program::of(gpu, |program| {
         sampler().sample(program, 1, &clock, &on_device);
-        sampler().sample_part(program, (1, &clock), &whole, [100..900, 10..30], &part);
+        sampler().sample_part(program, (1, &clock), whole, [100..900, 10..30], &part);
+        ops::end_step(program, &[Array::zeros(gpu, 1)], &clock);
     });
-    let all = on_device.nodes.read().unwrap();
-    assert!(
-        part.nodes.read().unwrap() == [&all[100..900], &all[1000..1800], &all[1810..1830]].concat()
-    );
+    // The second stretch passes the end of what was drawn ahead.
+    for steps in [2, 65] {
+        step.repeat(steps).unwrap();
+        let all = on_device.nodes.read().unwrap();
+        let wanted = [&all[100..900], &all[1000..1800], &all[1810..1830]].concat();
+        assert!(part.nodes.read().unwrap() == wanted);
+    }
 }
 
 pub fn weighted_sampling(gpu: &Gpu) {
@@ -223,8 +229,8 @@ pub fn tables_of_f16(gpu: &Gpu) {
     let widened = Table::zeros(gpu, 70, 10);
     by_host.write(&values.to_f32());
     run_twice(gpu, |program| {
-        ops::copy_table(program, &values.table(gpu), &by_kernel);
-        ops::copy_table(program, &by_host, &widened);
+        ops::copy_tables(program, [(&values.table(gpu), &by_kernel)]);
+        ops::copy_tables(program, [(&by_host, &widened)]);
     });
     assert!(Dense::of_table(&widened).values == held.values);
     // WGSL leaves the direction of rounding open.

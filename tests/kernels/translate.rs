@@ -1,10 +1,21 @@
 //! Validation and translation by naga: the only check of Metal and DirectX 12 without their drivers.
 
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
 use naga::back::{hlsl, msl, spv};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
-use xgcn_gpu::gpu::Kernels;
+use xgcn_gpu::gpu::{FeatureLevel, Kernels};
 
-pub fn to_every_back_end(name: &str, source: &str, gpu: &xgcn_gpu::Gpu) {
+use crate::Variant;
+
+/// Many cases and variants build the same text.
+static TRANSLATED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+
+pub fn to_every_back_end(name: &str, source: &str, gpu: &Variant) {
+    if !TRANSLATED.lock().unwrap().insert(source.to_owned()) {
+        return;
+    }
     let (kernels, features) = (gpu.kernels(), gpu.features());
     let module = naga::front::wgsl::parse_str(source)
         .unwrap_or_else(|e| panic!("{}", e.emit_to_string(source)));
@@ -41,7 +52,8 @@ pub fn to_every_back_end(name: &str, source: &str, gpu: &xgcn_gpu::Gpu) {
         "{name} as HLSL"
     );
 
-    if kernels == Kernels::Tiled {
+    // Other variants take what the adapter has, and wgpu holds them to that.
+    if gpu.options.features == FeatureLevel::Base {
         let in_space = |wanted: fn(naga::AddressSpace) -> bool| {
             module.global_variables.iter().filter(move |(_, variable)| wanted(variable.space))
         };
