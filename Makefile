@@ -1,14 +1,18 @@
-.PHONY: setup demo test lint test-kernels test-python test-mpi test-data test-slow fuzz bench bench-peers
+.PHONY: setup setup-tests demo test lint test-kernels test-python test-mpi test-data test-slow fuzz bench bench-peers gpu-kit
 
 PEERS_PYTHON = $$(scripts/python-env peers -r benches/peers/requirements.txt)/bin/python
 
 setup:
+	cargo build --release --locked
 	scripts/setup-driver
 
 demo: setup
 	cargo run --release --locked --quiet -- demo
 
-test: setup lint
+setup-tests:
+	scripts/setup-tests
+
+test: setup-tests lint
 	cargo test --release --locked
 	cargo run --release --locked --example recommend
 	scripts/test-python
@@ -20,7 +24,7 @@ lint:
 test-kernels:
 	cargo test --release --locked --test kernels
 
-test-python: setup
+test-python: setup-tests
 	scripts/test-python
 
 # It leaves a binary with MPI in target/release, until the next build.
@@ -30,11 +34,11 @@ test-mpi: setup
 	cargo clippy --release --locked --features mpi --lib --test ranks -- --deny warnings
 	cargo test --release --locked --features mpi --test ranks -- --test-threads 1
 
-# These two, and bench-peers, need XGCN_DATA, the folder of real graphs.
-test-data: setup
+# These two, bench-peers and gpu-kit need XGCN_DATA, the folder of real graphs.
+test-data: setup-tests
 	cargo test --release --locked --test real_data -- --ignored --skip slow_ --test-threads 1 --nocapture
 
-test-slow: setup
+test-slow: setup-tests
 	XGCN_PYTHON=$(PEERS_PYTHON) cargo test --release --locked --tests -- --ignored slow_ --test-threads 1 --nocapture
 	scripts/test-python -m slow
 
@@ -46,3 +50,6 @@ bench: setup
 
 bench-peers: setup
 	$(PEERS_PYTHON) benches/peers/run.py $(ARGS)
+
+gpu-kit:
+	scripts/gpu-kit

@@ -25,6 +25,7 @@
 mod classify;
 #[doc(hidden)]
 pub mod cli;
+mod doctor;
 mod error;
 #[doc(hidden)]
 pub mod gpu;

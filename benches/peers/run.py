@@ -17,8 +17,6 @@ import torch
 from cases import FULL, ON_GPU, SHORT, Setup
 from timing import Row
 
-# No case starts after this in the short mode, which leaves the last one time to end.
-SHORT_SECONDS = 380
 SHORT_PEER_SECONDS = 45
 
 
@@ -49,6 +47,9 @@ def parse_arguments() -> argparse.Namespace:
         "--out", type=Path, default=Path("target/peers"), help="for results and generated graphs"
     )
     parser.add_argument("--short", action="store_true", help="the main cases, within eight minutes")
+    parser.add_argument(
+        "--seconds", type=float, default=380, help="in the short mode, start no case after this"
+    )
     parser.add_argument("--only", nargs="+", choices=list(FULL), help="run these cases")
     parser.add_argument("--peer-seconds", type=float, help="stop a peer's training after this long")
     return parser.parse_args()
@@ -75,13 +76,13 @@ def main() -> int:
     rows, missing = [], []
     for name in arguments.only or (SHORT if arguments.short else FULL):
         try:
-            if arguments.short and time.perf_counter() - started > SHORT_SECONDS:
+            if arguments.short and time.perf_counter() - started > arguments.seconds:
                 raise RuntimeError("out of time")
             for row in FULL[name](setup):
                 rows.append(asdict(row))
                 lines.append(line(row))
                 print(lines[-1], flush=True)
-        except (RuntimeError, ImportError, OSError) as error:
+        except Exception as error:  # noqa: BLE001 - the other cases still run
             missing.append(f"{name} did not finish: {error}")
             print(missing[-1], file=sys.stderr, flush=True)
         (arguments.out / "peers.md").write_text("\n".join([*lines, "", *missing]))

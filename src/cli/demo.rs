@@ -12,8 +12,6 @@ use super::progress::Progress;
 use super::train;
 use crate::{Dataset, EdgeList, Recipe};
 
-const GRAPH: &[u8] = include_bytes!("../../assets/demo.txt.gz");
-
 #[derive(Args)]
 pub struct Demo {
     #[command(flatten)]
@@ -23,7 +21,7 @@ pub struct Demo {
 impl Demo {
     pub fn run(self, printer: Printer) -> Result<()> {
         let (started, gpu) = (Instant::now(), self.device.open(false)?);
-        let edges = EdgeList::read_from(GRAPH, "the demo graph", &Default::default())?;
+        let edges = EdgeList::demo()?;
         notice!("A synthetic social graph: {}", edges.summary);
         // A graph this small needs less than the default network, and a CPU may be all there is.
         let mut recipe = Recipe::default();

@@ -24,5 +24,8 @@ pub fn run(printer: Printer) -> Result<()> {
             info.features.join(", "),
         )
     });
-    printer.result(json!({ "devices": adapters, "default": 0 }), described.collect::<String>())
+    let advice = crate::gpu::unreachable_gpus();
+    let notes = advice.iter().map(|paragraph| format!("note: {paragraph}\n"));
+    let text: String = described.chain(notes).collect();
+    printer.result(json!({ "devices": adapters, "default": 0, "unreachable": advice }), text)
 }

@@ -6,6 +6,7 @@ mod classify;
 mod demo;
 mod device;
 mod devices;
+mod doctor;
 mod evaluate;
 mod export;
 mod generate;
@@ -55,6 +56,8 @@ struct Arguments {
 enum Command {
     /// List the adapters, best first
     Devices,
+    /// Check that an adapter gives right results, and time it
+    Doctor(doctor::Doctor),
     /// Train on a bundled synthetic graph and show some recommendations
     Demo(demo::Demo),
     /// Show what is read from an edge list, and the memory that training needs
@@ -101,6 +104,7 @@ pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let printer = Printer { json };
     let outcome = match command {
         Command::Devices => devices::run(printer),
+        Command::Doctor(command) => command.run(printer),
         Command::Demo(command) => command.run(printer),
         Command::Inspect(command) => command.run(printer),
         Command::Generate(command) => command.run(printer),

@@ -213,14 +213,23 @@ impl Csr {
             Vec::with_capacity(self.entries() + usize::from(keep_other) * other.entries());
         offsets.push(0);
         for row in 0..self.rows() {
-            let mut own = self.row(row);
-            for &column in other.row(row) {
-                let before = own.iter().take_while(|&&earlier| earlier < column).count();
-                columns.extend_from_slice(&own[..before]);
-                own = &own[before + usize::from(own.get(before) == Some(&column))..];
-                columns.extend(keep_other.then_some(column));
+            let (mut own, mut theirs) = (self.row(row), other.row(row));
+            // Which row is behind cannot be predicted, so this has no branch on it.
+            let mut kept = columns.len();
+            if !own.is_empty() && !theirs.is_empty() {
+                columns.resize(kept + own.len() + usize::from(keep_other) * theirs.len(), 0);
+                while let ([a, ..], [b, ..]) = (own, theirs) {
+                    columns[kept] = *a.min(b);
+                    kept += usize::from(keep_other | (a < b));
+                    own = &own[usize::from(a <= b)..];
+                    theirs = &theirs[usize::from(b <= a)..];
+                }
+                columns.truncate(kept);
             }
             columns.extend_from_slice(own);
+            if keep_other {
+                columns.extend_from_slice(theirs);
+            }
             offsets.push(columns.len());
         }
         columns.shrink_to_fit();

@@ -125,14 +125,24 @@ impl Graph {
     }
 
     pub fn with(&self, links: &[Pair]) -> Self {
-        match links {
-            [] => self.relinked(self.outward.clone()),
-            _ => self.relinked(self.outward.union(&self.as_stored(links))),
+        if links.is_empty() {
+            return self.relinked(self.outward.clone());
         }
+        self.changed(links, Csr::union)
     }
 
     pub fn without(&self, links: &[Pair]) -> Self {
-        self.relinked(self.outward.difference(&self.as_stored(links)))
+        self.changed(links, Csr::difference)
+    }
+
+    /// If the inward links are at hand, changing them too is far cheaper than transposing again.
+    fn changed(&self, links: &[Pair], change: fn(&Csr, &Csr) -> Csr) -> Self {
+        let links = self.as_stored(links);
+        let inward = self.inward.get().map(|inward| change(inward, &links.transposed()));
+        Self {
+            inward: inward.map_or_default(OnceLock::from),
+            ..self.relinked(change(&self.outward, &links))
+        }
     }
 
     /// The same links among `nodes` nodes, where node `i` has become `numbers[i]`. The numbers rise.

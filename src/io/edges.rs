@@ -69,6 +69,12 @@ pub(super) struct Parsed {
 }
 
 impl EdgeList {
+    /// The bundled synthetic social graph.
+    pub(crate) fn demo() -> Result<Self> {
+        const GRAPH: &[u8] = include_bytes!("../../assets/demo.txt.gz");
+        Self::read_from(GRAPH, "the demo graph", &Default::default())
+    }
+
     /// Reads a file, a folder of Parquet parts, `-` for standard input, or a [`Frame`](super::Frame).
     pub fn read(origin: impl Into<Origin>, options: &ReadOptions) -> Result<Self> {
         let origin = origin.into();

@@ -44,12 +44,16 @@ pub fn normalised(
     if gpu.is_planner() {
         return SparseMatrix::upload(gpu, pattern, graph.nodes(), width, |_, _| 0.0);
     }
-    let (mut row_sums, mut column_sums) = (vec![0.0; graph.nodes()], vec![0.0; graph.nodes()]);
-    for link in pattern.pairs() {
-        let weight = f64::from(weight(link));
-        row_sums[link[0] as usize] += weight;
-        column_sums[link[1] as usize] += weight;
-    }
+    let [row_sums, column_sums] = if graph.has_weights() {
+        weight_sums(pattern, weight)
+    } else {
+        let transposed = match links {
+            Links::Outward => graph.inward(),
+            Links::Inward => graph.outward(),
+            Links::BothWays | Links::WithLoops => pattern,
+        };
+        [pattern, transposed].map(|links| links.degrees().map(|degree| degree as f64).collect())
+    };
     let scales = |sums: Vec<f64>, power: f64| -> Vec<f32> {
         sums.into_iter().map(|sum| (sum.max(1e-30) as f32).powf(-power as f32)).collect()
     };
@@ -58,6 +62,18 @@ pub fn normalised(
         let column = pattern.columns()[at];
         weight([row as u32, column]) * row_scales[row] * column_scales[column as usize]
     })
+}
+
+/// Of each row, and of each column.
+fn weight_sums(pattern: &Csr, weight: impl Fn(Pair) -> f32) -> [Vec<f64>; 2] {
+    let mut row_sums = vec![0.0; pattern.rows()];
+    let mut column_sums = row_sums.clone();
+    for link in pattern.pairs() {
+        let weight = f64::from(weight(link));
+        row_sums[link[0] as usize] += weight;
+        column_sums[link[1] as usize] += weight;
+    }
+    [row_sums, column_sums]
 }
 
 /// Each node's log out-degree and log in-degree, standardised over the graph.

@@ -70,8 +70,8 @@ struct Span {
     entries: Range<usize>,
 }
 
-/// From a matrix row and an entry's index, its input row and weight.
-type EntryOf<'a> = &'a (dyn Fn(usize, usize) -> [u32; 2] + Sync);
+/// Appends the input row and the weight of each of a span's entries.
+type EntriesOf<'a> = &'a (dyn Fn(&Span, &mut Vec<[u32; 2]>) + Sync);
 
 impl SparseMatrix {
     /// The matrix with the entries of `pattern`. `weight` gets an entry's row and its index in
@@ -193,11 +193,9 @@ impl SparseMatrix {
             let at = |col: usize| {
                 pattern.span(row).start + pattern.row(row).partition_point(|&c| (c as usize) < col)
             };
-            Span {
-                output_row: (row - rows.start) as u32,
-                row,
-                entries: at(cols.start)..at(cols.end),
-            }
+            let is_whole = cols.len() == self.shape.1;
+            let entries = if is_whole { pattern.span(row) } else { at(cols.start)..at(cols.end) };
+            Span { output_row: (row - rows.start) as u32, row, entries }
         };
         // The first block of a row sets its output, so it lists the empty rows too.
         let spans: Vec<_> = rows
@@ -211,14 +209,18 @@ impl SparseMatrix {
             output: Place::Chunk(rows.start / self.cuts[1].chunk_rows),
             start: if cols.start == 0 { Start::Base } else { Start::Output },
         };
-        let entry =
-            |row, at: usize| [pattern.columns()[at] - cols.start as u32, weight(row, at).to_bits()];
+        let entries_of = |span: &Span, out: &mut Vec<[u32; 2]>| {
+            let entry = |at: usize| {
+                [pattern.columns()[at] - cols.start as u32, weight(span.row, at).to_bits()]
+            };
+            out.extend(span.entries.clone().map(entry));
+        };
         for group in groups(&spans, most_entries(gpu, self.width)) {
-            self.add_spans(gpu, group, &entry, &route);
+            self.add_spans(gpu, group, &entries_of, &route);
         }
     }
 
-    fn add_spans(&mut self, gpu: &Gpu, spans: &[Span], entry: EntryOf, route: &Route) {
+    fn add_spans(&mut self, gpu: &Gpu, spans: &[Span], entries_of: EntriesOf, route: &Route) {
         let (mut heads, mut tails, mut tail_sums) = (Vec::new(), Vec::new(), Vec::new());
         for span in spans {
             let piece = |start: usize| start..span.entries.end.min(start + SEGMENT_ENTRIES);
@@ -231,13 +233,16 @@ impl SparseMatrix {
                 tail_sums.push(Span { entries: first_tail..tails.len(), ..*span });
             }
         }
-        self.passes.push(Pass::upload(gpu, heads, entry, route.clone()));
+        self.passes.push(Pass::upload(gpu, heads, entries_of, route.clone()));
         if !tails.is_empty() {
             let scratch = Place::Scratch(Matrix::zeros(gpu, tails.len(), self.width));
             let to_scratch = Route { output: scratch.clone(), start: Start::Zero, ..route.clone() };
-            self.passes.push(Pass::upload(gpu, tails, entry, to_scratch));
+            self.passes.push(Pass::upload(gpu, tails, entries_of, to_scratch));
             let from_scratch = Route { input: scratch, start: Start::Output, ..route.clone() };
-            self.add_spans(gpu, &tail_sums, &|_, at| [at as u32, 1f32.to_bits()], &from_scratch);
+            let scratch_rows = |span: &Span, out: &mut Vec<[u32; 2]>| {
+                out.extend(span.entries.clone().map(|row| [row as u32, 1f32.to_bits()]));
+            };
+            self.add_spans(gpu, &tail_sums, &scratch_rows, &from_scratch);
         }
     }
 }
@@ -270,15 +275,22 @@ fn groups(mut spans: &[Span], budget: usize) -> impl Iterator<Item = &[Span]> {
 }
 
 impl Pass {
-    fn upload(gpu: &Gpu, mut spans: Vec<Span>, entry: EntryOf, route: Route) -> Self {
-        let windows: Vec<Vec<_>> = (spans.par_chunks_mut(SORT_WINDOW))
-            .map(|window| {
+    fn upload(gpu: &Gpu, mut spans: Vec<Span>, entries_of: EntriesOf, route: Route) -> Self {
+        let entries = Array::zeros(gpu, spans.iter().map(|span| span.entries.len()).sum());
+        // A few windows at a time, in memory that is used again.
+        let mut filled = vec![Vec::new(); 4 * rayon::current_num_threads()];
+        let mut written = 0;
+        for round in spans.chunks_mut(SORT_WINDOW * filled.len()) {
+            round.par_chunks_mut(SORT_WINDOW).zip(&mut filled).for_each(|(window, out)| {
                 window.sort_by_key(|span| Reverse(span.entries.len()));
-                let entries =
-                    window.iter().map(|span| span.entries.clone().map(|at| entry(span.row, at)));
-                entries.flatten().collect()
-            })
-            .collect();
+                window.iter().for_each(|span| entries_of(span, out));
+            });
+            for out in &mut filled {
+                entries.slice(written..written + out.len()).write(out);
+                written += out.len();
+                out.clear();
+            }
+        }
         let mut segments = Vec::with_capacity(spans.len() + 1);
         let mut start = 0;
         for span in &spans {
@@ -286,7 +298,6 @@ impl Pass {
             start += span.entries.len() as u32;
         }
         segments.push([0, start]);
-        let entries = Array::upload(gpu, &windows.concat());
         Self { segments: Array::upload(gpu, &segments), entries, route }
     }
 }

@@ -52,6 +52,10 @@ impl Evaluator {
         Ok(Self { program, totals, cuts: cuts.to_vec(), source_counts })
     }
 
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
     /// The metrics of each set.
     pub fn measure(&self) -> Result<Vec<Metrics>> {
         self.program.run()?;

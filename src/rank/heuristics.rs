@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Ranker, Request};
 use crate::Result;
-use crate::graph::{Csr, Graph, Kind, NodeScores, NodeSet, PageRank, Pair, PerThread, Push};
+use crate::graph::{Csr, Graph, Kind, NodeScores, NodeSet, PageRank, Pair, PerThread};
 
 /// A ranking that learns nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,8 +86,8 @@ impl Heuristic {
                 })
             }
             Self::Ppr(pagerank) => {
-                let (links, pushes) =
-                    (graph.both_ways(), PerThread::new(|| Push::new(graph.nodes())));
+                let links = graph.both_ways();
+                let pushes = PerThread::new(move || pagerank.workspace(links));
                 Box::new(move |source| pushes.with(|push| pagerank.scores(links, source, push)))
             }
         })

@@ -174,8 +174,12 @@ pub(super) fn pretrain(
 /// The graph that the embeddings learn from, and the links that are kept for the second stage.
 pub(super) fn hide_links(graph: &Graph, recipe: &Recipe) -> Option<(Graph, HeldOut)> {
     let links = recipe.rerank_links.min(graph.edges() / 10);
-    let graph::Split { train, valid: mut hidden, .. } =
-        recipe.rerank.then(|| graph::split(graph, links, 0, !recipe.seed))?;
+    if !recipe.rerank {
+        return None;
+    }
+    // The second stage needs these anyway, and every graph made from this one then inherits them.
+    graph.inward();
+    let graph::Split { train, valid: mut hidden, .. } = graph::split(graph, links, 0, !recipe.seed);
     if !graph.is_directed() {
         // Seen from its other end, a link is one more example.
         let mirrored: Vec<_> = hidden.iter().map(|&[a, b]| [b, a]).collect();

@@ -7,6 +7,7 @@ use crate::gpu::{Gpu, Matrix, Program, Table};
 use crate::graph::Graph;
 use crate::models::{self, Recipe, adjacency};
 use crate::ops::{self, Matmul, Precision};
+use crate::rank::{EmbeddingRanker, Ranker, Request, Roles};
 use crate::train::Step;
 
 pub fn seconds_per_run(program: &Program, repeats: usize) -> Result<f64> {
@@ -70,4 +71,16 @@ pub fn step(gpu: &Gpu, graph: &Graph, recipe: &Recipe) -> Result<Program> {
     let (model, _) = models::build(gpu, graph, recipe, None)?;
     model.start(None)?;
     Ok(Step::new(gpu, graph, recipe, &*model).program)
+}
+
+/// The lists of the first `sources` nodes, left on the device.
+pub fn top_100(gpu: &Gpu, graph: &Graph, dim: usize, sources: usize) -> Result<Program> {
+    let tables = Roles::new(random_table(gpu, graph.nodes(), dim)?, None);
+    let sources = Vec::from_iter(0..sources as u32);
+    let ranker = EmbeddingRanker::new(gpu, &tables, Request::new(gpu, graph, &sources, 100, 0)?)?;
+    let mut program = Program::new(gpu);
+    for batch in &ranker.request().batches {
+        ranker.record(&mut program, batch)?;
+    }
+    Ok(program)
 }

@@ -18,6 +18,25 @@ impl Workspace {
         Self(TempDir::new().unwrap())
     }
 
+    /// For one that is never dropped. It lies among the build's files, which `cargo clean` removes.
+    pub fn lasting() -> Self {
+        Self(TempDir::new_in(env!("CARGO_TARGET_TMPDIR")).unwrap())
+    }
+
+    pub fn copy(&self) -> Self {
+        let copy = Self::new();
+        for entry in walkdir::WalkDir::new(self.0.path()).min_depth(1) {
+            let from = entry.unwrap().into_path();
+            let to = copy.0.path().join(from.strip_prefix(self.0.path()).unwrap());
+            if from.is_dir() {
+                std::fs::create_dir(to).unwrap();
+            } else {
+                std::fs::copy(from, to).unwrap();
+            }
+        }
+        copy
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

@@ -1,6 +1,6 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
-use xgcn_gpu::graph::{Csr, Graph, PageRank, Push};
+use xgcn_gpu::graph::{Csr, Graph, PageRank};
 use xgcn_gpu::{Dataset, EdgeList, Error, Recipe};
 
 use crate::common::{gpu, seeded};
@@ -27,9 +27,11 @@ proptest! {
     fn the_push_is_low_by_less_than_its_bound(mut pairs in vec([0..40u32, 0..40u32], 0..150), restart in 0.1..0.9f32, digits in 1..5) {
         pairs.retain(|[a, b]| a != b);
         let graph = Graph::undirected(Csr::from_pairs(40, &pairs));
-        let (links, tolerance, mut push) = (graph.outward(), 0.1f32.powi(digits), Push::new(40));
+        let (links, tolerance) = (graph.outward(), 0.1f32.powi(digits));
+        let pagerank = PageRank { restart, tolerance };
+        let mut push = pagerank.workspace(links);
         for source in 0..3 {
-            let scores = PageRank { restart, tolerance }.scores(links, source, &mut push);
+            let scores = pagerank.scores(links, source, &mut push);
             for (node, exact) in exact_pagerank(links, source as usize, restart.into()).into_iter().enumerate() {
                 let found = scores.iter().find(|score| score.0 as usize == node).map_or(0.0, |score| f64::from(score.1));
                 prop_assert!((-1e-6..f64::from(tolerance) * links.degree(node) as f64 + 1e-6).contains(&(exact - found)));
@@ -45,11 +47,8 @@ fn the_push_reaches_no_further_in_a_larger_graph() {
             .flat_map(|node| [1, 2, 5].map(|step| [node, (node + step) % nodes]))
             .collect();
         let graph = Graph::undirected(Csr::from_pairs(nodes as usize, &ring));
-        PageRank { restart: 0.3, tolerance: 1e-5 }.scores(
-            graph.outward(),
-            500,
-            &mut Push::new(graph.nodes()),
-        )
+        let pagerank = PageRank { restart: 0.3, tolerance: 1e-5 };
+        pagerank.scores(graph.outward(), 500, &mut pagerank.workspace(graph.outward()))
     };
     assert!(reached(1000).len() < 200 && reached(1000) == reached(1_000_000));
 }

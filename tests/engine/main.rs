@@ -9,4 +9,5 @@ mod graphs;
 mod heuristics;
 mod node_files;
 mod reader;
+mod scheduling;
 mod training;

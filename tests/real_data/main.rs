@@ -1,10 +1,13 @@
 //! Accuracy and reading on real graphs. `make test-data` runs these; `XGCN_DATA` names their folder.
 
+#[path = "../common/mod.rs"]
 mod common;
+#[cfg(target_os = "linux")]
+mod gpu_kernels;
 
 use std::io::Read;
 
-use common::command::{Workspace, links, rows, score};
+use common::command::{Links, Workspace, links, rows, score};
 use common::data;
 use serde_json::Value;
 
@@ -25,8 +28,8 @@ fn train(here: &Workspace, graph: &str, flags: &str) -> Value {
     result["test"].clone()
 }
 
-/// Test recall and NDCG, worked out from the output of `recommend`.
-fn measure(here: &Workspace, graph: &str, cut: usize, flags: &str) -> (f64, f64) {
+/// Lists the sources of the test links in `sources.txt`, and returns those links.
+fn write_test_sources(here: &Workspace, graph: &str) -> Links {
     let (file, mut text) =
         (std::fs::File::open(data(&format!("{graph}/test.txt.gz"))).unwrap(), String::new());
     flate2::read::GzDecoder::new(file).read_to_string(&mut text).unwrap();
@@ -35,6 +38,12 @@ fn measure(here: &Workspace, graph: &str, cut: usize, flags: &str) -> (f64, f64)
         "sources.txt",
         held_out.keys().map(|source| format!("{source}\n")).collect::<String>(),
     );
+    held_out
+}
+
+/// Test recall and NDCG, worked out from the output of `recommend`.
+fn measure(here: &Workspace, graph: &str, cut: usize, flags: &str) -> (f64, f64) {
+    let held_out = write_test_sources(here, graph);
     let (recall, ndcg) = score(
         &here.run(&format!("recommend run --nodes sources.txt -k {cut} {flags}")),
         &held_out,
