@@ -16,7 +16,7 @@ jobs:
       # The runner's conda supplies the newer lavapipe.
       - run: bash .ci/run
 
-  kernels:
+  other-systems:
     strategy:
       fail-fast: false
       matrix:
@@ -28,7 +28,11 @@ jobs:
     timeout-minutes: 45
     env:
       XGCN_DEVICE: ${{ matrix.device }}
+    defaults:
+      run:
+        shell: bash
     steps:
       - uses: actions/checkout@v4
       - run: rustup default 1.100
       - run: cargo test --release --locked --test kernels
+      - run: scripts/try-binary target/release/xgcn-gpu

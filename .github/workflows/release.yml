@@ -36,7 +36,7 @@ jobs:
       - name: Build the wheel
         uses: PyO3/maturin-action@v1
         with:
-          rust-toolchain: 1.100
+          rust-toolchain: "1.100"
           manylinux: "2_28"
           args: --release --out dist --target-dir target/wheel-build
       - name: Try both
