@@ -16,15 +16,13 @@ try:
     xgcn_gpu.train("edges.csv", progress=False, **{QUICK})
 except xgcn_gpu.DeviceError as error:
     print(error)
-{{afterwards}}
 """
 
 
 def watched(edges, fault, afterwards=""):
     edges.to_csv("edges.csv", index=False)
-    script = SCRIPT.replace("{afterwards}", afterwards)
     done = subprocess.run(
-        [WATCH, sys.executable, "-c", script],
+        [WATCH, sys.executable, "-c", SCRIPT + afterwards],
         env={**os.environ, fault: "3"},
         capture_output=True,
         text=True,
