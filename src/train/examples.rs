@@ -47,7 +47,8 @@ impl Examples {
             shifts: Vec::new(),
         };
         if gpu.is_planner() {
-            return Ok(examples);
+            // A plan allows for every link being found.
+            return Ok(Self { links: hidden.len(), ..examples });
         }
         for batch in &first_stage.request.batches {
             first_stage.load(batch);

@@ -75,6 +75,14 @@ fn trained(gpu: &Gpu, examples: &Examples, seed: u32) -> Result<Vec<f32>> {
     let logits = tape.mlp(&network, &features);
     tape.list_loss(&logits, LIST_ROWS);
     let [layer, output] = [0, 1].map(|index| tape.parameters()[index].value().clone());
+    let steps = MOST_STEPS.min(examples.links / LINKS_PER_STEP);
+    let step = Program::of(gpu, |program| {
+        ops::sample_lists(program, (examples.links, GROUP_ROWS), LIST_ROWS, seed, &clock, &rows);
+        program.append(&tape.into_step(Rate::falling_to_zero(RATE, steps), &clock));
+    });
+    if gpu.is_planner() {
+        return Ok(Reranker::zeros(0).weights);
+    }
 
     let mut weights = started(layer.read()?, &examples.scales);
     // The output's own bias cannot change an order.
@@ -82,12 +90,6 @@ fn trained(gpu: &Gpu, examples: &Examples, seed: u32) -> Result<Vec<f32>> {
     let (of_layer, of_output) = weights.split_at((PAIR_FEATURES + 1) * HIDDEN);
     layer.write(of_layer);
     output.write(of_output);
-
-    let steps = MOST_STEPS.min(examples.links / LINKS_PER_STEP);
-    let step = Program::of(gpu, |program| {
-        ops::sample_lists(program, (examples.links, GROUP_ROWS), LIST_ROWS, seed, &clock, &rows);
-        program.append(&tape.into_step(Rate::falling_to_zero(RATE, steps), &clock));
-    });
     step.repeat(steps)?;
 
     // The standardisation moves into the weights, so that the network takes raw features.

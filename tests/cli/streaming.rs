@@ -1,6 +1,6 @@
 use crate::common::command::{QUICK, Workspace, lists};
 
-const CAP: u64 = 3 << 20;
+const CAP: u64 = 4 << 20;
 const SETTINGS: &str = "graph.txt --rerank-links 500 --baseline-sources 0 --min-steps 10";
 
 fn graph(flags: &str) -> Workspace {
@@ -50,6 +50,13 @@ fn a_capped_training_keeps_to_its_cap_and_its_recall_in_memory_and_on_disk() {
         let (output, notices) = here.exits(0, &format!("{command} --gpu-memory {CAP}"));
         assert!(output == here.run(command) && notices.contains("streams through"), "{command}");
     }
+}
+
+#[test]
+fn a_cap_that_the_second_stage_cannot_keep_is_refused_before_the_first_epoch() {
+    let train = format!("train {SETTINGS} {QUICK} --gpu-memory 3MiB --out run");
+    let (_, errors) = graph("--directed").exits(1, &train);
+    assert!(errors.contains("raise --gpu-memory") && !errors.contains("epoch"), "{errors}");
 }
 
 #[test]

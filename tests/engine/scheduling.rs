@@ -110,6 +110,18 @@ fn a_kernel_that_is_bound_by_memory_is_cut() {
     assert!(product.dispatches() as u32 * SUBMISSION_BUDGET >= gathers);
 }
 
+/// The long rows' partial sums come to 229 MB, and lavapipe binds 128 MiB.
+#[test]
+fn a_wide_sparse_product_binds_nothing_too_large() {
+    let gpu = gpu();
+    let matrix =
+        ops::SparseMatrix::upload(&gpu, ring(2000, 1000).outward(), 2000, 4096, |_, _| 1.0);
+    let [x, out] = [(); 2].map(|()| Table::zeros(&gpu, 2000, 4096));
+    let product = Program::of(&gpu, |program| ops::spmm(program, &matrix, &x, None, &out));
+    assert!(product.dispatches() > 2);
+    gpu.finish().unwrap();
+}
+
 #[test]
 fn where_work_is_cut_changes_no_byte() {
     let budget = Duration::from_micros(300);
