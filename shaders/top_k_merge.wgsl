@@ -46,9 +46,10 @@ fn admit(slot: u32, first: u32, end: u32, length: u32, thread: u32) -> u32 {
 
 // A bitonic network in which every comparison points the same way, so that it needs no padding.
 fn sort_arrivals(count: u32, thread: u32) {
+    let pairs = 1u << firstLeadingBit(max(count, 2u) - 1u);
     for (var run = 1u; run < count; run *= 2u) {
         for (var gap = run; gap > 0u; gap /= 2u) {
-            for (var pair = thread; pair < count; pair += THREADS) {
+            for (var pair = thread; pair < pairs; pair += THREADS) {
                 let low = 2u * pair - (pair & (gap - 1u));
                 let high = low ^ select(gap, 2u * run - 1u, gap == run);
                 if high < count {

@@ -84,9 +84,14 @@ impl<T: Element> Array<T> {
 
     /// Waits for all submitted work, then downloads the array.
     pub fn read(&self) -> Result<Vec<T>> {
+        self.start_read()()
+    }
+
+    /// Starts a [`read`](Self::read), which the returned function finishes.
+    pub fn start_read(&self) -> impl FnOnce() -> Result<Vec<T>> {
+        let finish = self.buffer.start_read(self.start * size_of::<T>(), self.len * size_of::<T>());
         let mut data = bytemuck::zeroed_vec(self.len);
-        self.buffer.read(self.start * size_of::<T>(), bytemuck::cast_slice_mut(&mut data))?;
-        Ok(data)
+        || finish(bytemuck::cast_slice_mut(&mut data)).map(|()| data)
     }
 }
 

@@ -24,8 +24,6 @@ pub(super) struct Backend {
     pub counters: Arc<Counters>,
     pub downloads: DownloadPool,
     pub uniforms: Uniforms,
-    /// Whether shaders get bounds checks.
-    pub checked: bool,
     ledger: Ledger,
     outbox: Mutex<Outbox>,
     /// wgpu reports failures through callbacks. The first is the cause, the rest follow from it.
@@ -54,12 +52,7 @@ pub(super) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl Backend {
-    pub fn open(
-        adapter: wgpu::Adapter,
-        features: Features,
-        checked: bool,
-        uploads: Uploads,
-    ) -> Result<Self> {
+    pub fn open(adapter: wgpu::Adapter, features: Features, uploads: Uploads) -> Result<Self> {
         let descriptor = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: adapter.limits(),
@@ -81,7 +74,6 @@ impl Backend {
             adapter,
             device,
             queue,
-            checked,
         })
     }
 

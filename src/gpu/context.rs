@@ -59,7 +59,7 @@ pub struct Gpu(pub(super) Arc<Shared>, pub(super) Scope);
 
 pub(super) struct Shared {
     /// Absent on a [planner](Gpu::planner).
-    pub backend: Option<Backend>,
+    pub backend: Option<Arc<Backend>>,
     pub shaders: Shaders,
     pub profiler: Option<Profiler>,
     pub counters: Arc<Counters>,
@@ -96,8 +96,7 @@ impl Gpu {
             return Err(Error::Device(format!("{} has no timestamps for --profile", info.name)));
         }
         let memory_cap = options.memory.or_else(|| usual_cap(&adapter, 0));
-        let backend =
-            Backend::open(adapter, features, options.checked, Uploads::within(memory_cap))?;
+        let backend = Arc::new(Backend::open(adapter, features, Uploads::within(memory_cap))?);
         #[cfg(target_os = "linux")]
         earlier_threads.iter().for_each(super::placement::pin_new_workers);
         let profiler = options.profile.then(|| Profiler::new(&backend));
@@ -111,6 +110,30 @@ impl Gpu {
             tuning,
         };
         Ok(Self::assemble(Some(backend), profiler, traits))
+    }
+
+    /// A handle on the same device with other kernels, features, chunks, checks or tuning. It gets
+    /// no feature that the device was opened without. Some drivers take a second to open a device.
+    #[doc(hidden)]
+    pub fn reconfigured(&self, options: &GpuOptions) -> Result<Self> {
+        let own = &self.0.traits;
+        let kernels = options.kernels.unwrap_or(own.kernels).min(own.kernels);
+        let options = GpuOptions {
+            kernels: Some(kernels),
+            features: options.features.min(own.options.features),
+            chunk_bytes: options.chunk_bytes,
+            checked: options.checked,
+            tuning: options.tuning.clone(),
+            ..own.options.clone()
+        };
+        let traits = Traits {
+            kernels,
+            features: OptionalFeatures::of(&self.backend()?.adapter, options.features),
+            tuning: options.tuning.as_ref().unwrap_or(&own.tuning).clone(),
+            options,
+            ..own.clone()
+        };
+        Ok(Self::assemble(self.0.backend.clone(), None, traits))
     }
 
     /// A handle with no device behind it, with the limits of `like` or else those of a modest one.
@@ -135,8 +158,8 @@ impl Gpu {
         )
     }
 
-    fn assemble(backend: Option<Backend>, profiler: Option<Profiler>, traits: Traits) -> Self {
-        let shaders = Shaders::new();
+    fn assemble(backend: Option<Arc<Backend>>, profiler: Option<Profiler>, traits: Traits) -> Self {
+        let shaders = Shaders::new(traits.kernels, traits.options.checked);
         let counters = backend.as_ref().map_or_default(|backend| backend.counters.clone());
         Self(Arc::new(Shared { backend, shaders, profiler, counters, traits }), Scope::default())
     }
@@ -244,7 +267,7 @@ impl Gpu {
 
     /// Fails once the device has, or has been cancelled.
     pub fn check(&self) -> Result<()> {
-        self.0.backend.as_ref().map_or(Ok(()), Backend::check)
+        self.0.backend.as_deref().map_or(Ok(()), Backend::check)
     }
 
     /// The same adapter, opened again to time every dispatch. `None` if it has no timestamps.
@@ -254,6 +277,6 @@ impl Gpu {
     }
 
     pub(super) fn backend(&self) -> Result<&Backend> {
-        self.0.backend.as_ref().ok_or_else(|| Error::Device("a planner runs nothing".to_owned()))
+        self.0.backend.as_deref().ok_or_else(|| Error::Device("a planner runs nothing".to_owned()))
     }
 }

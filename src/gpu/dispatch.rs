@@ -40,7 +40,7 @@ pub(super) struct Bound<'a> {
 impl Dispatch {
     pub fn new(gpu: &Gpu, backend: &Backend, launch: Launch) -> Self {
         let Launch { signature, words, buffers, groups, label, flops, cost } = launch;
-        let pipeline = &gpu.0.shaders.variant(backend, gpu.kernels(), &signature).pipeline;
+        let pipeline = &gpu.0.shaders.variant(backend, &signature).pipeline;
         let numbers = UniformBlock::upload(backend, &words);
         let paged = buffers.iter().zip(&signature.bindings).filter_map(|(buffer, binding)| {
             match buffer.home {

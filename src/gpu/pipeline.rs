@@ -15,7 +15,13 @@ pub(super) struct Pipeline {
 
 impl Backend {
     /// Binding 0 is the uniform block; one storage binding follows for each entry of `writable`.
-    pub fn compile(&self, label: &'static str, source: &str, writable: &[bool]) -> Pipeline {
+    pub fn compile(
+        &self,
+        label: &'static str,
+        source: &str,
+        writable: &[bool],
+        bounds_checks: bool,
+    ) -> Pipeline {
         let storage = writable.iter().map(|w| wgpu::BufferBindingType::Storage { read_only: !w });
         let entries: Vec<_> = (0..)
             .zip(std::iter::once(wgpu::BufferBindingType::Uniform).chain(storage))
@@ -39,10 +45,8 @@ impl Backend {
             bind_group_layouts: &[Some(&layout)],
             ..Default::default()
         });
-        let checks = wgpu::ShaderRuntimeChecks {
-            bounds_checks: self.checked,
-            ..wgpu::ShaderRuntimeChecks::unchecked()
-        };
+        let checks =
+            wgpu::ShaderRuntimeChecks { bounds_checks, ..wgpu::ShaderRuntimeChecks::unchecked() };
         let (device, source) =
             (self.device.clone(), wgpu::ShaderSource::Wgsl(source.to_owned().into()));
         let compiled: Compiled = Arc::new(LazyLock::new(Box::new(move || {

@@ -81,11 +81,13 @@ pub(super) struct Variant {
 
 pub(super) struct Shaders {
     templates: Environment<'static>,
+    kernels: Kernels,
+    bounds_checks: bool,
     variants: Mutex<HashMap<Signature, Arc<Variant>>>,
 }
 
 impl Shaders {
-    pub fn new() -> Self {
+    pub fn new(kernels: Kernels, bounds_checks: bool) -> Self {
         let mut templates = Environment::new();
         let syntax =
             SyntaxConfig::builder().line_statement_prefix("#").keep_trailing_newline(true).build();
@@ -95,22 +97,17 @@ impl Shaders {
             let file = SOURCES.get_file(format!("{name}.wgsl"));
             Ok(file.and_then(|file| file.contents_utf8()).map(str::to_owned))
         });
-        Self { templates, variants: Mutex::default() }
+        Self { templates, kernels, bounds_checks, variants: Mutex::default() }
     }
 
-    pub fn variant(
-        &self,
-        backend: &Backend,
-        kernels: Kernels,
-        signature: &Signature,
-    ) -> Arc<Variant> {
+    pub fn variant(&self, backend: &Backend, signature: &Signature) -> Arc<Variant> {
         let mut variants = self.variants.lock().expect("rendering does not panic");
         if let Some(variant) = variants.get(signature) {
             return variant.clone();
         }
-        let source = self.render(signature, kernels);
+        let source = self.render(signature);
         let writable: Vec<_> = signature.bindings.iter().map(|binding| binding.writable).collect();
-        let pipeline = backend.compile(signature.shader, &source, &writable);
+        let pipeline = backend.compile(signature.shader, &source, &writable, self.bounds_checks);
         let variant = Arc::new(Variant { pipeline, source });
         variants.insert(signature.clone(), variant.clone());
         variant
@@ -121,14 +118,14 @@ impl Shaders {
         variants.iter().map(|(key, variant)| (key.shader, variant.source.clone())).collect()
     }
 
-    fn render(&self, signature: &Signature, kernels: Kernels) -> String {
+    fn render(&self, signature: &Signature) -> String {
         let has: BTreeMap<_, _> = signature.operands.iter().map(|o| (o.name, true)).collect();
         let mut context = json!({
             "kernel": signature,
             "has": has,
             "fixed": BTreeMap::from_iter(signature.sizes.iter().copied()),
             "GRID_WIDTH": GRID_WIDTH,
-            "PACKED": kernels == Kernels::Lavapipe,
+            "PACKED": self.kernels == Kernels::Lavapipe,
         });
         for (name, value) in &signature.constants {
             context[name] = json!(value);

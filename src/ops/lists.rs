@@ -83,7 +83,9 @@ impl RankedLists {
     }
 
     pub fn read(&self) -> Result<Vec<NodeScores>> {
-        let (entries, lengths) = (self.entries.read()?, self.lengths.read()?);
+        let finish_entries = self.entries.start_read();
+        let lengths = self.lengths.read()?;
+        let entries = finish_entries()?;
         let decode = |&[target, bits]: &[u32; 2]| (target, f32::from_bits(bits));
         let lists = entries.chunks(self.k).zip(lengths);
         Ok(lists.map(|(row, length)| row[..length as usize].iter().map(decode).collect()).collect())

@@ -85,10 +85,11 @@ impl ProductClass {
             Variant::Lavapipe => {
                 vec![tile(1, 16, 32, 1, 0), tile(1, 8, 64, 1, 0), tile(1, 32, 16, 1, 0)]
             }
+            // On matrix units, 128 x 64 measures half as fast again as 128 x 128.
             Variant::Cooperative { .. } => vec![
                 small,
-                large,
                 tile(16, 16, 2, 1, 8),
+                large,
                 tile(16, 16, 2, 2, 8),
                 tile(8, 16, 1, 1, 8),
             ],

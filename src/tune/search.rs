@@ -24,8 +24,10 @@ pub struct Finding {
 
 /// Times every candidate, and reports each choice as it is made.
 pub fn search(options: &GpuOptions, mut report: impl FnMut(Finding)) -> Result<Tuning> {
-    let open = |tuning: Tuning| Gpu::open(&GpuOptions { tuning: Some(tuning), ..options.clone() });
-    let (gpu, mut tuning) = (open(Tuning::default())?, Tuning::default());
+    let gpu = Gpu::open(options)?;
+    let tuned =
+        |tuning: Tuning| gpu.reconfigured(&GpuOptions { tuning: Some(tuning), ..options.clone() });
+    let mut tuning = Tuning::default();
     // f16 only emulates on a software adapter, and never gains there.
     let half = (gpu.features().f16 && !gpu.info().is_software()).then_some(Precision::F16);
     for precision in [Precision::F32].into_iter().chain(half) {
@@ -35,7 +37,7 @@ pub fn search(options: &GpuOptions, mut report: impl FnMut(Finding)) -> Result<T
             let tiles = class.candidates(&gpu);
             let programs = tiles.iter().map(|&tile| {
                 let gpu =
-                    open(Tuning { tiles: [(class.name(), tile)].into(), ..Default::default() })?;
+                    tuned(Tuning { tiles: [(class.name(), tile)].into(), ..Default::default() })?;
                 workloads::product(&gpu, (rows, width, width), over_rows, precision)
             });
             let (best, speed_up) = fastest(&programs.collect::<Result<Vec<_>>>()?)?;
@@ -54,7 +56,7 @@ pub fn search(options: &GpuOptions, mut report: impl FnMut(Finding)) -> Result<T
             .generate()?;
         let [fused, unfused] = [false, true].map(|unfused| {
             workloads::step(
-                &open(Tuning { unfused, ..tuning.clone() })?,
+                &tuned(Tuning { unfused, ..tuning.clone() })?,
                 &graph,
                 &Recipe::default(),
             )

@@ -1,9 +1,9 @@
+use xgcn_gpu::Gpu;
 use xgcn_gpu::gpu::{FeatureLevel, Matrix, Tuning};
 use xgcn_gpu::ops::{self, Activation, Link, Matmul, Precision, ProductClass};
-use xgcn_gpu::{Gpu, GpuOptions};
 
 use crate::common::dense::Dense;
-use crate::common::{open, rng};
+use crate::common::rng;
 use crate::{Variant, run_twice};
 
 /// Both forward forms, and a gradient with its column sums, of operands that only their scales keep
@@ -74,7 +74,7 @@ pub fn tiles_do_not_change_a_bit(variant: &Variant) {
         let results = classes[0].candidates(variant).into_iter().map(|tile| {
             let tuning =
                 Tuning { tiles: classes.map(|class| (class.name(), tile)).into(), unfused: false };
-            let gpu = open(GpuOptions { tuning: Some(tuning), ..variant.options.clone() });
+            let gpu = variant.tuned(tuning);
             three_products(&gpu, precision, (141, 301, 139)).map(|(found, twin)| {
                 found.assert_near(&twin, tolerance(precision));
                 found.values
@@ -128,8 +128,7 @@ fn chains(gpu: &Gpu, widths: [usize; 4], activation: Activation) -> Vec<Vec<f64>
 }
 
 pub fn networks(variant: &Variant) {
-    let tuning = Some(Tuning { unfused: true, ..Default::default() });
-    let unfused = open(GpuOptions { tuning, ..variant.options.clone() });
+    let unfused = variant.tuned(Tuning { unfused: true, ..Default::default() });
     for (widths, activation) in
         [([66, 256, 127, 5], Activation::Tanh), ([3, 32, 1, 130], Activation::Relu)]
     {

@@ -101,7 +101,8 @@ fn check(case: fn(&Variant), shaders: &[&str]) {
     // Lavapipe's variants need 64-bit integers, which other adapters may lack.
     let tiled =
         [FeatureLevel::Base, FeatureLevel::NoMatrixUnits].map(|level| (Kernels::Tiled, level));
-    let own_kernels = common::gpu().kernels();
+    let device = common::gpu();
+    let own_kernels = device.kernels();
     for (kernels, features) in tiled.into_iter().chain([(own_kernels, FeatureLevel::All)]) {
         for chunk_bytes in [None, Some(TINY_CHUNK)] {
             println!("{kernels:?} kernels, {features:?} features, chunks of {chunk_bytes:?} bytes");
@@ -114,7 +115,7 @@ fn check(case: fn(&Variant), shaders: &[&str]) {
                 tuning,
                 ..Default::default()
             };
-            let mut gpu = common::open(options.clone());
+            let mut gpu = device.reconfigured(&options).unwrap();
             if chunk_bytes.is_some() {
                 gpu = gpu.with_submission_budget(TINY_BUDGET);
             }
@@ -138,6 +139,12 @@ fn check(case: fn(&Variant), shaders: &[&str]) {
 struct Variant {
     gpu: Gpu,
     options: GpuOptions,
+}
+
+impl Variant {
+    fn tuned(&self, tuning: Tuning) -> Gpu {
+        self.gpu.reconfigured(&GpuOptions { tuning: Some(tuning), ..self.options.clone() }).unwrap()
+    }
 }
 
 impl std::ops::Deref for Variant {

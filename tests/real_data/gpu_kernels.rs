@@ -20,15 +20,15 @@ fn recall(settings: &[(&str, &str)], flags: &str, inspect: impl Fn(&Workspace)) 
     let [train, valid] = ["train", "valid"].map(|part| path(&format!("{GRAPH}/{part}.txt.gz")));
     let commands = [
         format!("train {train} --valid {valid} --out run {flags}"),
-        "recommend run --nodes sources.txt -k 100".to_owned(),
+        // The validation layer writes to standard output.
+        "recommend run --nodes sources.txt -k 100 --out lists.tsv".to_owned(),
     ];
-    let [_, lists] = commands.map(|command| {
+    for command in commands {
         let output = watched(&here, settings, &command);
         assert!(output.status.success(), "{output:?}");
         inspect(&here);
-        String::from_utf8(output.stdout).unwrap()
-    });
-    let (recall, _) = score(&lists, &held_out, 100);
+    }
+    let (recall, _) = score(&here.text("lists.tsv"), &held_out, 100);
     println!("{GRAPH} with {settings:?}: recall@100 {recall:.4}");
     recall
 }
