@@ -82,7 +82,7 @@ def main() -> int:
                 rows.append(asdict(row))
                 lines.append(line(row))
                 print(lines[-1], flush=True)
-        except Exception as error:  # noqa: BLE001 - the other cases still run
+        except Exception as error:  # The other cases still run.
             missing.append(f"{name} did not finish: {error}")
             print(missing[-1], file=sys.stderr, flush=True)
         (arguments.out / "peers.md").write_text("\n".join([*lines, "", *missing]))

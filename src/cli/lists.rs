@@ -76,7 +76,7 @@ impl Lists<'_> {
             }
             serde_json::Result::Ok(text)
         };
-        // The opening waits for the first row, so that a failure leaves no half result.
+        // The opening waits for the first row, so that an early failure prints nothing.
         let mut opening = Some("{\"recommendations\":[");
         self.ranking.map_lists(self.gpu, self.sources, self.k, as_objects, |text| {
             if let Some(objects) = text?.strip_prefix(b",") {

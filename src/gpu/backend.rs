@@ -34,7 +34,7 @@ pub(super) struct Backend {
 pub(super) struct Outbox {
     pub uploads: Uploads,
     commands: Option<wgpu::CommandEncoder>,
-    /// The number of the latest submission, counted from 1.
+    /// The number of the latest pass, counted from 1. Most submissions have one.
     number: u32,
     latest: Submission,
 }
@@ -99,6 +99,21 @@ impl Backend {
 
     pub fn outbox(&self) -> MutexGuard<'_, Outbox> {
         locked(&self.outbox)
+    }
+
+    /// Adds a dispatch to the outbox, in a pass of its own.
+    pub fn add_timed(
+        &self,
+        outbox: &mut Outbox,
+        dispatch: &Bound,
+        timestamps: wgpu::ComputePassTimestampWrites,
+    ) {
+        outbox.number = outbox.number.wrapping_add(1);
+        let descriptor =
+            wgpu::ComputePassDescriptor { label: None, timestamp_writes: Some(timestamps) };
+        let mut pass = outbox.commands(self).begin_compute_pass(&descriptor);
+        dispatch.encode(&mut pass);
+        self.ledger.tally(&mut pass);
     }
 
     /// Submits what the outbox holds, and then the dispatches.

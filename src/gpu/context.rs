@@ -7,6 +7,7 @@ use wgpu::Features;
 use super::adapter::{self, AdapterInfo};
 use super::backend::Backend;
 use super::counters::{Counters, Traffic};
+use super::download::Download;
 use super::memory::usual_cap;
 use super::profile::{KernelTime, Profiler};
 use super::scope::Scope;
@@ -254,10 +255,10 @@ impl Gpu {
         self.0.shaders.sources()
     }
 
-    /// Waits for all submitted work.
+    /// Waits for all submitted work, and fails if any was dropped.
     pub fn finish(&self) -> Result<()> {
         let backend = self.backend()?;
-        backend.wait(backend.flush())
+        Download::empty(backend).finish(backend, |_| {})
     }
 
     /// Makes the work under way on other threads fail soon, and all later work on this handle.

@@ -42,7 +42,7 @@ pub(super) struct DownloadPool(Mutex<Vec<wgpu::Buffer>>);
 
 impl DownloadPool {
     fn take(&self, backend: &Backend, bytes: u64) -> wgpu::Buffer {
-        let size = bytes.next_power_of_two() + RECEIPT_BYTES;
+        let size = bytes.max(wgpu::COPY_BUFFER_ALIGNMENT).next_power_of_two() + RECEIPT_BYTES;
         let mut idle = locked(&self.0);
         match idle.iter().rposition(|buffer| buffer.size() == size) {
             Some(index) => idle.remove(index),
@@ -69,13 +69,28 @@ pub(super) struct Download {
 
 impl Download {
     pub fn start(backend: &Backend, from: &wgpu::Buffer, offset: u64, bytes: u64) -> Self {
+        backend.counters.count_download(bytes);
+        Self::of(backend, bytes, |commands, staging| {
+            commands.copy_buffer_to_buffer(from, offset, staging, 0, bytes);
+        })
+    }
+
+    /// It only shows whether all earlier work has run.
+    pub fn empty(backend: &Backend) -> Self {
+        Self::of(backend, 0, |_, _| {})
+    }
+
+    fn of(
+        backend: &Backend,
+        bytes: u64,
+        fill: impl FnOnce(&mut wgpu::CommandEncoder, &wgpu::Buffer),
+    ) -> Self {
         let staging = backend.downloads.take(backend, bytes);
         let (submission, submission_number) =
             backend.submit_then(&mut backend.outbox(), &[], |commands, ledger| {
-                commands.copy_buffer_to_buffer(from, offset, &staging, 0, bytes);
+                fill(commands, &staging);
                 ledger.copy_receipt(commands, &staging, bytes);
             });
-        backend.counters.count_download(bytes);
         let mapping =
             Mapping::start(staging, wgpu::MapMode::Read, bytes + RECEIPT_BYTES, &submission);
         Self { mapping, bytes, submission_number }

@@ -3,7 +3,7 @@
 //! macOS kills a command buffer that holds up the display, and wgpu counts it as done. So every
 //! submission passes its number through each of its command buffers, and ends with a dispatch that
 //! confirms the number if it is the next one. A gap stops the count for good, and every download
-//! brings the count along.
+//! brings the count along. Each pass is a command buffer, so a further pass takes a number too.
 
 use wgpu::BufferUsages;
 
@@ -14,8 +14,39 @@ pub(super) struct Ledger {
     posted: wgpu::Buffer,
     /// The two words of `shaders/engine/confirm.wgsl`.
     counts: wgpu::Buffer,
+    confirm: EntryPoint,
+    tally: EntryPoint,
+}
+
+struct EntryPoint {
     pipeline: wgpu::ComputePipeline,
     bind_group: wgpu::BindGroup,
+}
+
+impl EntryPoint {
+    fn new(device: &wgpu::Device, name: &str, counts: &wgpu::Buffer) -> Self {
+        let module = wgpu::include_wgsl!("../../shaders/engine/confirm.wgsl");
+        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+            label: Some(name),
+            layout: None,
+            module: &device.create_shader_module(module),
+            entry_point: Some(name),
+            compilation_options: Default::default(),
+            cache: None,
+        });
+        let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout: &pipeline.get_bind_group_layout(0),
+            entries: &[wgpu::BindGroupEntry { binding: 0, resource: counts.as_entire_binding() }],
+        });
+        Self { pipeline, bind_group }
+    }
+
+    fn dispatch(&self, pass: &mut wgpu::ComputePass) {
+        pass.set_pipeline(&self.pipeline);
+        pass.set_bind_group(0, &self.bind_group, &[]);
+        pass.dispatch_workgroups(1, 1, 1);
+    }
 }
 
 impl Ledger {
@@ -28,21 +59,9 @@ impl Ledger {
                 mapped_at_creation: false,
             })
         });
-        let module = wgpu::include_wgsl!("../../shaders/engine/confirm.wgsl");
-        let pipeline = device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-            label: Some("confirm"),
-            layout: None,
-            module: &device.create_shader_module(module),
-            entry_point: None,
-            compilation_options: Default::default(),
-            cache: None,
-        });
-        let bind_group = device.create_bind_group(&wgpu::BindGroupDescriptor {
-            label: None,
-            layout: &pipeline.get_bind_group_layout(0),
-            entries: &[wgpu::BindGroupEntry { binding: 0, resource: counts.as_entire_binding() }],
-        });
-        Self { posted, counts, pipeline, bind_group }
+        let [confirm, tally] =
+            ["confirm", "tally"].map(|name| EntryPoint::new(device, name, &counts));
+        Self { posted, counts, confirm, tally }
     }
 
     /// Follows a submission's uploads.
@@ -53,9 +72,12 @@ impl Ledger {
 
     /// Follows its dispatches.
     pub fn confirm(&self, pass: &mut wgpu::ComputePass) {
-        pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bind_group, &[]);
-        pass.dispatch_workgroups(1, 1, 1);
+        self.confirm.dispatch(pass);
+    }
+
+    /// Ends a pass that comes before the submission's own.
+    pub fn tally(&self, pass: &mut wgpu::ComputePass) {
+        self.tally.dispatch(pass);
     }
 
     /// Follows its downloads. The receipt is the submission's own number unless work was dropped.

@@ -45,16 +45,13 @@ impl Profiler {
     pub fn run(&self, backend: &Backend, batch: &[Bound]) -> Result<()> {
         let mut totals = locked(&self.totals);
         let mut outbox = backend.outbox();
-        let encoder = outbox.commands(backend);
         for (index, dispatch) in (0..).zip(batch) {
-            dispatch.encode(&mut encoder.begin_compute_pass(&wgpu::ComputePassDescriptor {
-                label: None,
-                timestamp_writes: Some(wgpu::ComputePassTimestampWrites {
-                    query_set: &self.queries,
-                    beginning_of_pass_write_index: Some(2 * index),
-                    end_of_pass_write_index: Some(2 * index + 1),
-                }),
-            }));
+            let timestamps = wgpu::ComputePassTimestampWrites {
+                query_set: &self.queries,
+                beginning_of_pass_write_index: Some(2 * index),
+                end_of_pass_write_index: Some(2 * index + 1),
+            };
+            backend.add_timed(&mut outbox, dispatch, timestamps);
         }
         let submission = backend.submit(&mut outbox, &[]);
         drop(outbox);

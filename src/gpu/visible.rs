@@ -4,9 +4,9 @@
 pub(super) const VARIABLE: &str = "CUDA_VISIBLE_DEVICES";
 pub(super) const NVIDIA: u32 = 0x10de;
 
-/// One NVIDIA card. It may be several adapters, one for each back end.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// What tells an NVIDIA adapter's card from the others.
 struct Card {
+    /// Empty if it is not known, as in some virtual machines.
     pci_bus: String,
     /// In hexadecimal digits alone. Empty if it is not known.
     uuid: String,
@@ -15,30 +15,40 @@ struct Card {
 /// Leaves out the NVIDIA adapters that the variable does not name, and puts the others in its order.
 pub(super) fn keep_visible(mut adapters: Vec<wgpu::Adapter>) -> Vec<wgpu::Adapter> {
     let Ok(list) = std::env::var(VARIABLE) else { return adapters };
-    let nvidia: Vec<_> =
+    let mut nvidia: Vec<_> =
         adapters.extract_if(.., |adapter| adapter.get_info().vendor == NVIDIA).collect();
-    let bus = |adapter: &wgpu::Adapter| adapter.get_info().device_pci_bus_id;
-    let card = |adapter| Card { pci_bus: bus(adapter), uuid: uuid(adapter).unwrap_or_default() };
-    let mut cards: Vec<_> = nvidia.iter().map(card).collect();
-    // Of a card's adapters, the one that knows its UUID sorts last, and stands for the card.
-    cards.sort_by(|a, b| b.cmp(a));
-    cards.dedup_by(|a, b| a.pci_bus == b.pci_bus);
-    cards.reverse();
-    let visible = named(&list, &cards)
-        .flat_map(|card| nvidia.iter().filter(move |adapter| bus(adapter) == card.pci_bus));
-    visible.cloned().chain(adapters).collect()
+    let backend = |adapter: &wgpu::Adapter| adapter.get_info().backend as u8;
+    let card = |adapter: &wgpu::Adapter| Card {
+        pci_bus: adapter.get_info().device_pci_bus_id,
+        uuid: uuid(adapter).unwrap_or_default(),
+    };
+    nvidia.sort_by_key(backend);
+    // Each back end lists every card.
+    let visible = nvidia.chunk_by(|a, b| backend(a) == backend(b)).flat_map(|of_backend| {
+        let cards: Vec<_> = of_backend.iter().map(card).collect();
+        named(&list, &cards).into_iter().map(|index| of_backend[index].clone())
+    });
+    visible.chain(adapters).collect()
 }
 
-/// The cards that `list` names, by number in the order of the bus, or by the start of a UUID. As
-/// in CUDA, the list ends at the first entry that names none.
-fn named<'a>(list: &str, cards: &'a [Card]) -> impl Iterator<Item = &'a Card> {
-    list.split(',').map(str::trim).map_while(|entry| match entry.strip_prefix("GPU-") {
+/// The indices of the cards that `list` names, by number in the order of the bus, or by the start
+/// of a UUID. As in CUDA, the list ends at the first entry that names none.
+fn named(list: &str, cards: &[Card]) -> Vec<usize> {
+    // A driver that is registered twice lists its cards twice.
+    let is_repeat = |index: usize| {
+        let uuid = &cards[index].uuid;
+        !uuid.is_empty() && cards[..index].iter().any(|earlier| earlier.uuid == *uuid)
+    };
+    let mut order: Vec<_> = (0..cards.len()).filter(|&index| !is_repeat(index)).collect();
+    order.sort_by_key(|&index| &cards[index].pci_bus);
+    let find = |entry: &str| match entry.strip_prefix("GPU-") {
         Some(start) => {
             let digits = start.replace('-', "").to_lowercase();
-            cards.iter().find(|card| card.uuid.starts_with(&digits))
+            order.iter().find(|&&index| cards[index].uuid.starts_with(&digits))
         }
-        None => cards.get(entry.parse::<usize>().ok()?),
-    })
+        None => order.get(entry.parse::<usize>().ok()?),
+    };
+    list.split(',').map(str::trim).map_while(find).copied().collect()
 }
 
 #[cfg(any(target_os = "linux", windows))]
@@ -70,7 +80,7 @@ mod tests {
 
     #[test]
     fn a_list_names_cards_as_it_does_for_cuda() {
-        let cards = [("a", "8932f937d72c"), ("b", "89ab00000000"), ("c", "f0f000000000")]
+        let cards = [("c", "f0f000000000"), ("a", "8932f937d72c"), ("b", "89ab00000000")]
             .map(|(pci_bus, uuid)| Card { pci_bus: pci_bus.into(), uuid: uuid.into() });
         for (list, buses) in [
             ("2,0", "ca"),
@@ -82,8 +92,19 @@ mod tests {
             ("GPU-8932F937-d7,GPU-f0", "ac"),
             ("GPU-77", ""),
         ] {
-            let found: String = named(list, &cards).map(|card| card.pci_bus.as_str()).collect();
-            assert_eq!(found, buses, "{list}");
+            let bus = |index: usize| cards[index].pci_bus.as_str();
+            assert_eq!(
+                String::from_iter(named(list, &cards).into_iter().map(bus)),
+                buses,
+                "{list}"
+            );
         }
+    }
+
+    #[test]
+    fn cards_without_a_bus_are_told_apart_and_a_repeat_is_not_counted() {
+        let card = |uuid: &str| Card { pci_bus: String::new(), uuid: uuid.into() };
+        assert_eq!(named("1,0,2", &["aa", "aa", "bb"].map(card)), [2, 0]);
+        assert_eq!(named("1", &["", ""].map(card)), [1]);
     }
 }

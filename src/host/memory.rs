@@ -24,5 +24,7 @@ pub fn free_host_bytes() -> Option<u64> {
     system.refresh_memory();
     let in_container =
         system.cgroup_limits().map(|limits| limits.total_memory.saturating_sub(limits.rss));
-    Some(system.available_memory().min(in_container.unwrap_or(u64::MAX)))
+    // On macOS, `available_memory` includes what other programs are using.
+    let unused = system.total_memory().saturating_sub(system.used_memory());
+    Some(unused.min(in_container.unwrap_or(u64::MAX)))
 }

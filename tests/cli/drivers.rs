@@ -3,7 +3,7 @@
 use std::process::Output;
 
 use crate::common::command::{QUICK, Workspace};
-use crate::common::watch::{submissions, watched};
+use crate::common::watch::{command, submissions, watched};
 
 const TRAIN: &str =
     "train split/train.txt --valid split/valid.txt --out run --resume --min-steps 5";
@@ -56,6 +56,30 @@ fn assert_a_training_survives(fault: &str, message: &str) {
 #[test]
 fn dropped_work_ends_a_training_and_keeps_its_checkpoint() {
     assert_a_training_survives("WATCH_DROP", "dropped some of the device's work");
+}
+
+#[test]
+fn a_dropped_pass_ends_a_profiled_training() {
+    let (here, _) = crate::trained("");
+    let train = format!("train split/train.txt --out profiled --profile --min-steps 5 {QUICK}");
+    for number in ["6", "40", "90"] {
+        let output = watched(&here, &[("WATCH_DROP_PASS", number)], &format!("{train} --force"));
+        assert_fails(&output, "dropped some of the device's work");
+    }
+}
+
+#[test]
+fn dropped_work_is_not_timed() {
+    let here = Workspace::new();
+    here.write("edges.txt", "1 2\n2 3\n");
+    let timed = |settings: &[(&str, &str)]| {
+        command(&here, settings, "time spmm edges.txt").write_stdin("3\n").output().unwrap()
+    };
+    let sound = timed(&[]);
+    assert!(sound.status.success() && !sound.stdout.is_empty());
+    // The last submission only fetches the receipt.
+    let with_the_work = (submissions(&sound) - 1).to_string();
+    assert_fails(&timed(&[("WATCH_DROP", &with_the_work)]), "dropped some of the device's work");
 }
 
 #[test]
