@@ -14,7 +14,7 @@ use crate::Gpu;
 use crate::doctor::{self, Check, Timing};
 use crate::gpu::unreachable_gpus;
 
-/// No timing starts after this, so that a slow adapter is done within a minute too.
+/// No further timing starts after this, so that a slow adapter is done within a minute too.
 const TIME_FOR_TIMINGS: Duration = Duration::from_secs(35);
 
 #[derive(Args)]

@@ -20,7 +20,7 @@ pub struct Timing {
     pub rate: String,
 }
 
-/// Starts no further work after `deadline`.
+/// After `deadline`, it starts no work but the first.
 pub fn timings(gpu: &Gpu, deadline: Instant) -> Result<Vec<Timing>> {
     const NODES: usize = 50_000;
     const SOURCES: usize = 1000;
@@ -30,7 +30,7 @@ pub fn timings(gpu: &Gpu, deadline: Instant) -> Result<Vec<Timing>> {
     let mut timings = Vec::new();
     // `amount` is the work of one run, in what `unit` counts per second.
     let mut time = |work: String, amount: f64, unit: &str, build: &dyn Fn() -> Result<Program>| {
-        if Instant::now() < deadline {
+        if timings.is_empty() || Instant::now() < deadline {
             let seconds = warm_seconds(&build()?)?;
             timings.push(Timing { work, seconds, rate: format!("{:.0} {unit}", amount / seconds) });
         }
