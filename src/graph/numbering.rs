@@ -138,9 +138,12 @@ impl RawEdges {
     pub fn number(mut self, apart: impl FnOnce(bool) -> Result<bool>) -> Result<Numbered> {
         let mut by_name: Vec<_> = (0..self.names.len() as u32).collect();
         by_name.par_sort_unstable_by_key(|&index| self.names.name(index));
+        let mut first_text = Key::FIRST_TEXT;
         if !by_name.is_empty() {
+            // Text follows the numbers without a gap, which keeps the bitmaps short.
+            first_text = self.largest_number().map_or(0, |number| number + 1);
             let mut sorted_keys = vec![Key(0); by_name.len()];
-            for (place, &index) in (Key::FIRST_TEXT..).zip(&by_name) {
+            for (place, &index) in (first_text..).zip(&by_name) {
                 sorted_keys[index as usize] = Key(place);
             }
             self.rewrite_text_keys(&sorted_keys);
@@ -156,8 +159,8 @@ impl RawEdges {
         for side in &sides {
             ids.start_targets();
             first_target = ids.len();
-            side.keys().for_each(|key| match key.text_index() {
-                Some(place) => ids.push(self.names.name(by_name[place])),
+            side.keys().for_each(|key| match key.0.checked_sub(first_text) {
+                Some(place) => ids.push(self.names.name(by_name[place as usize])),
                 None => ids.push(key.0.format_into(&mut NumBuffer::new())),
             });
         }
@@ -194,6 +197,11 @@ impl RawEdges {
             links,
             first_target,
         })
+    }
+
+    fn largest_number(&self) -> Option<u32> {
+        let keys = self.pairs().flatten().chain(self.lone.iter().flatten().copied());
+        keys.map(|key| key.0).filter(|&key| key < Key::FIRST_TEXT).max()
     }
 
     /// A bitmap of the keys in one column.
