@@ -20,15 +20,15 @@ test: setup-tests lint
 lint:
 	scripts/lint
 
-# XGCN_DEVICE chooses the adapter.
+# XGCN_DEVICE chooses the adapter, and ARGS go to the test program.
 test-kernels:
-	cargo test --release --locked --test kernels
+	cargo test --release --locked --test kernels -- $(ARGS)
 
 test-python: setup-tests
 	scripts/test-python
 
 # It leaves a binary with MPI in target/release, until the next build.
-test-mpi: setup
+test-mpi: setup-tests
 	command -v mpicc || scripts/install-package libopenmpi-dev openmpi-devel openmpi openmpi4-devel
 	ls /usr/lib*/libclang*.so /usr/lib/llvm-*/lib/libclang*.so 2>/dev/null | grep -q . || scripts/install-package libclang-dev clang-devel clang clang-devel
 	cargo clippy --release --locked --features mpi --lib --test ranks -- --deny warnings

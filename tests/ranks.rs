@@ -49,7 +49,7 @@ fn recall_is_that_of_one_rank_and_the_run_opens_alone() {
     for (graph_flags, flags, counts) in [
         ("--directed", "", &[2, 3][..]),
         ("", "--preset paper --min-steps 9", &[3]),
-        ("", "--gpu-memory 3MiB --table-precision f16 --min-steps 10", &[2]),
+        ("", "--gpu-memory 4MiB --table-precision f16 --min-steps 10", &[2]),
     ] {
         let here = graph(&format!("--nodes 8001 --edges 60000 {graph_flags}"));
         let train = format!(

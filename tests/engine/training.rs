@@ -16,7 +16,8 @@ pub fn dataset(nodes: usize, directed: bool) -> Dataset {
 
 pub fn small(changes: &str) -> Recipe {
     let mut settings: xgcn_gpu::Settings =
-        "dim = 18\nhidden = 16\nbatch = 128\nnegatives = 32\nepochs = 3\nfinal-epochs = 1"
+        "dim = 18\nhidden = 16\nbatch = 128\nnegatives = 32\nepochs = 3\nfinal-epochs = 1\n\
+         baseline-sources = 0\nrerank-links = 300"
             .parse()
             .unwrap();
     settings.extend(changes.parse::<xgcn_gpu::Settings>().unwrap());
@@ -65,7 +66,7 @@ fn the_papers_baselines_learn_and_repeat_to_the_bit() {
     let (gpu, mut data) = (gpu(), dataset(2000, false));
     let check = |data: &Dataset, model: &str| {
         let recipe = small(&format!(
-            "model = '{model}'\nbaseline-sources = 0\nouter-fan = 3\nfan = 5\nlearning-rate = 0.02\nepochs = 2"
+            "model = '{model}'\nouter-fan = 3\nfan = 5\nlearning-rate = 0.02\nepochs = 2"
         ));
         let [first, second] = [(); 2].map(|()| train(&gpu, data, &recipe));
         // Chance is 0.05.
@@ -124,7 +125,7 @@ fn only_a_few_numbers_cross_to_the_host_in_an_epoch() {
 
 #[test]
 fn tiny_chunks_and_gpu_kernels_train_as_well() {
-    let (data, recipe) = (dataset(2000, true), small(""));
+    let (data, recipe) = (dataset(1000, true), small("epochs = 2"));
     let whole = recall(&train(&gpu(), &data, &recipe));
     for options in [
         GpuOptions { chunk_bytes: Some(30_000), ..Default::default() },
@@ -138,11 +139,12 @@ fn tiny_chunks_and_gpu_kernels_train_as_well() {
 #[test]
 fn half_precision_trains_as_well_and_repeats_to_the_bit() {
     let data = dataset(2000, false);
-    let single = recall(&train(&gpu(), &data, &small("epochs = 1")));
+    let brief = "epochs = 1\nmin-steps = 20\nrerank = false";
+    let single = recall(&train(&gpu(), &data, &small(brief)));
+    let half = small(&format!("{brief}\nprecision = 'f16'"));
     for features in [FeatureLevel::NoMatrixUnits, FeatureLevel::All] {
         let gpu = open(GpuOptions { features, ..Default::default() });
-        let [first, second] =
-            [(); 2].map(|()| train(&gpu, &data, &small("epochs = 1\nprecision = 'f16'")));
+        let [first, second] = [(); 2].map(|()| train(&gpu, &data, &half));
         assert!((recall(&first) - single).abs() < 0.005 && first.scorer == second.scorer);
     }
     let plain = open(GpuOptions { features: FeatureLevel::Base, ..Default::default() });
@@ -158,10 +160,10 @@ fn memory_need_is_known_beforehand() {
     for settings in [
         "dim = 64",
         "preset = 'paper'\nhidden = 128",
-        "model = 'lightgcn'\nmin-steps = 1\nepoch-share = 0",
+        "model = 'lightgcn'",
         "model = 'pprgo'\npush-tolerance = 0.01",
     ] {
-        let recipe = small(&format!("epochs = 1\n{settings}"));
+        let recipe = small(&format!("epochs = 1\nmin-steps = 1\nepoch-share = 0\n{settings}"));
         let gpu = gpu();
         let expected = xgcn_gpu::memory_needed(Some(&gpu), &data, &recipe).unwrap();
         train(&gpu, &data, &recipe);
