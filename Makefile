@@ -13,8 +13,8 @@ setup-tests:
 	scripts/setup-tests
 
 test: setup-tests lint
-	cargo test --release --locked
-	cargo run --release --locked --example recommend
+	cargo suite
+	target/release/examples/recommend
 	scripts/test-python
 
 lint:
@@ -22,7 +22,7 @@ lint:
 
 # XGCN_DEVICE chooses the adapter, and ARGS go to the test program.
 test-kernels:
-	cargo test --release --locked --test kernels -- $(ARGS)
+	cargo suite --test kernels -- $(ARGS)
 
 test-python: setup-tests
 	scripts/test-python
@@ -31,15 +31,15 @@ test-python: setup-tests
 test-mpi: setup-tests
 	command -v mpicc || scripts/install-package libopenmpi-dev openmpi-devel openmpi openmpi4-devel
 	ls /usr/lib*/libclang*.so /usr/lib/llvm-*/lib/libclang*.so 2>/dev/null | grep -q . || scripts/install-package libclang-dev clang-devel clang clang-devel
-	cargo clippy --release --locked --features mpi --lib --test ranks -- --deny warnings
-	cargo test --release --locked --features mpi --test ranks -- --test-threads 1
+	cargo clippy --release --locked --workspace --features mpi --lib --test ranks -- --deny warnings
+	cargo suite --features mpi --test ranks -- --test-threads 1
 
 # These two, bench-peers and gpu-kit need XGCN_DATA, the folder of real graphs.
 test-data: setup-tests
-	cargo test --release --locked --test real_data -- --ignored --skip slow_ --test-threads 1 --nocapture
+	cargo suite --test real_data -- --ignored --skip slow_ --test-threads 1 --nocapture
 
 test-slow: setup-tests
-	XGCN_PYTHON=$(PEERS_PYTHON) cargo test --release --locked --tests -- --ignored slow_ --test-threads 1 --nocapture
+	XGCN_PYTHON=$(PEERS_PYTHON) cargo suite --tests -- --ignored slow_ --test-threads 1 --nocapture
 	scripts/test-python -m slow
 
 fuzz:

@@ -111,7 +111,7 @@ fn classification_is_that_of_one_rank() {
 #[test]
 fn a_killed_rank_ends_the_job_and_resuming_finishes_it() {
     let here = graph("--nodes 2000 --edges 16000");
-    let train = "train graph.txt --dim 16 --hidden 16 --batch 128 --negatives 32 --epochs 12 --patience 12 --final-epochs 1";
+    let train = "train graph.txt --dim 16 --hidden 16 --batch 128 --negatives 32 --epochs 12 --patience 12 --final-epochs 1 --baseline-sources 0 --rerank-links 200";
     json(&here, 2, &format!("{train} --out unbroken"));
     let mut job =
         launcher(&here, 2, &format!("{train} --out run")).stderr(Stdio::null()).spawn().unwrap();

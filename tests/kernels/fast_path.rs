@@ -61,7 +61,7 @@ pub fn half_precision(gpu: &Gpu) {
     }
 }
 
-pub fn tiles_do_not_change_a_bit(variant: &Variant) {
+pub fn slow_tiles_do_not_change_a_bit(variant: &Variant) {
     // Each tile costs a compilation, so this skips variants that only repeat another's products.
     let is_new = |&precision: &Precision| {
         let repeats_base =

@@ -27,8 +27,9 @@ const TINY_BUDGET: Duration = Duration::from_micros(20);
 static SHADERS: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/shaders");
 
 macro_rules! table {
-    ($($module:ident::$case:ident checks $shaders:expr,)*) => {
+    ($($(#[$mark:meta])? $module:ident::$case:ident checks $shaders:expr,)*) => {
         $(#[test]
+        $(#[$mark])?
         fn $case() {
             check(|variant| $module::$case(variant), &$shaders);
         })*
@@ -51,7 +52,8 @@ table! {
     dense::adam checks ["adam", "end_step"],
     fast_path::half_precision checks ["matmul"],
     fast_path::networks checks ["chain"],
-    fast_path::tiles_do_not_change_a_bit checks [],
+    #[ignore = "a software driver takes minutes to compile them"]
+    fast_path::slow_tiles_do_not_change_a_bit checks [],
     losses::gate checks ["gate", "gate_backward"],
     losses::cosine checks ["cosine"],
     losses::bpr checks ["bpr"],
