@@ -14,7 +14,7 @@ setup-tests:
 
 test: setup-tests lint
 	cargo suite
-	target/release/examples/recommend
+	NODEVICE_SELECT=1 target/release/examples/recommend
 	scripts/test-python
 
 lint:
