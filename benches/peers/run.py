@@ -36,6 +36,15 @@ def line(row: Row) -> str:
     return f"| {' | '.join(cells)} |"
 
 
+def adapter_in_use(setup: Setup) -> str:
+    """As a run records it. XGCN_DEVICE may name another than the first that is listed."""
+    edges = setup.scratch / "two-edges.txt"
+    edges.write_text("1 2\n2 3\n")
+    run = setup.scratch / "two-edges"
+    result = setup.engine.json("train", edges, "--model", "popularity", "--out", run, "--force")
+    return str(result["device"])
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, default=Path("target/release/xgcn-gpu"))
@@ -61,13 +70,12 @@ def main() -> int:
     arguments.out.mkdir(parents=True, exist_ok=True)
     peer_seconds = arguments.peer_seconds or (SHORT_PEER_SECONDS if arguments.short else math.inf)
     setup = Setup(arguments.binary.resolve(), arguments.data, arguments.out, peer_seconds)
-    adapter = setup.engine.json("devices")["devices"][0]
+    adapter = adapter_in_use(setup)
     peer_device = (
         torch.cuda.get_device_name() if ON_GPU else f"{torch.get_num_threads()} CPU threads"
     )
     lines = [
-        f"xgcn-gpu on {adapter['name']} ({adapter['driver']}); "
-        f"PyTorch {torch.__version__} on {peer_device}.",
+        f"xgcn-gpu on {adapter}; PyTorch {torch.__version__} on {peer_device}.",
         "",
         "| work | peer | ours | peer's | ratio | |",
         "|---|---|--:|--:|--:|---|",
