@@ -75,7 +75,7 @@ macro_rules! defaults {
 }
 
 // Recall, NDCG, and recall without the second stage. These floors catch a regression on any driver,
-// whose rounding acts like another seed. docs/accuracy.md has the targets, and which are missed.
+// whose rounding acts like another seed. docs/accuracy.md has the figures.
 defaults! {
     default_on_lastfm_asia: "lastfm-asia" "" at 100 keeps [0.725, 0.350, 0.695],
     slow_default_on_deezer_hu: "deezer-hu" "" at 100 keeps [0.548, 0.232, 0.508],
