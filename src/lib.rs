@@ -55,7 +55,7 @@ pub use error::{Error, Result};
 pub use {
     classify::{Classification, ClassifySettings, ClassifySummary, ClassifyTask, classify},
     gpu::{AdapterInfo, Gpu, GpuOptions, KernelTime, adapters, prepare_driver_environment},
-    graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, PageRank, Side},
+    graph::{Graph, HeldOut, HeldOutNotes, Ids, Kind, PageRank, Side, Skipped},
     host::Values,
     io::{
         Column, EdgeList, Features, Format, Frame, Labels, Origin, PairList, ReadOptions,

@@ -17,6 +17,10 @@ pub fn read(bytes: &[u8], choice: u8) {
         5 => options.time_column = Some("time".to_owned()),
         6 => (options.source_column, options.target_column) = (Some("2".into()), Some("to".into())),
         7 => options.separator = "::".parse().ok(),
+        8 => options.list_separator = ",".parse().ok(),
+        9 => options.min_weight = Some(2.0),
+        10 => options.time_column = Some("3".to_owned()),
+        11 => options.label_column = Some("3".to_owned()),
         _ => {}
     }
     if let Ok(EdgeList { ids, graph, summary }) = EdgeList::read_from(bytes, "input", &options) {

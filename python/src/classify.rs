@@ -17,7 +17,7 @@ pub struct Classified(Classification);
 
 #[pymethods]
 impl Classified {
-    fn ids(&self) -> (Vec<&str>, [bool; 2], usize) {
+    fn ids(&self) -> (Vec<&str>, [&'static str; 2], usize) {
         id_texts(&self.0.ids)
     }
 
@@ -56,6 +56,7 @@ pub fn classify(
     let result = py.detach(|| {
         let edges = EdgeList::read(edges, &options)?;
         listener.tell("note", edges.summary.to_string());
+        listener.warn_of_skipped(&edges);
         let (valid, test) =
             (valid.map(Labels::read).transpose()?, test.map(Labels::read).transpose()?);
         let (features, labels) = (features.map(Features::read).transpose()?, Labels::read(labels)?);

@@ -16,6 +16,17 @@ pub struct Device {
     pub gpu: Gpu,
     /// Asks a training into a folder to save itself and end.
     pub stop: AtomicBool,
+    /// The process that opened it.
+    process: u32,
+}
+
+impl Drop for Device {
+    fn drop(&mut self) {
+        // In a forked child, closing the adapter would wait for threads that are not there.
+        if self.process != std::process::id() {
+            std::mem::forget(self.gpu.clone());
+        }
+    }
 }
 
 impl Device {
@@ -37,11 +48,15 @@ impl Device {
         // The lock stays held, so that no Python thread starts while the workers are pinned.
         let options =
             GpuOptions { device, memory, profile, pin_workers: true, ..Default::default() };
-        Ok(Self { gpu: Gpu::open(&options).or_raise()?, stop: false.into() })
+        Ok(Self {
+            gpu: Gpu::open(&options).or_raise()?,
+            stop: false.into(),
+            process: std::process::id(),
+        })
     }
 
     fn notes(&self) -> Vec<String> {
-        self.gpu.info().notes()
+        [self.gpu.info().notes(), self.gpu.info().warnings()].concat()
     }
 
     fn is_usable(&self) -> bool {

@@ -17,6 +17,7 @@ pub enum Edges {
         kind: Option<String>,
         nodes: Option<Py<PyAny>>,
         matrix_shape: Option<[u64; 2]>,
+        sample: Option<Vec<Vec<String>>>,
     },
 }
 
@@ -46,7 +47,15 @@ impl Edges {
     pub fn origin(self, py: Python) -> PyResult<Origin> {
         match self {
             Self::Path(path) => Ok(path.into()),
-            Self::Table { name, header, column: fetch, kind: stated, nodes, matrix_shape } => {
+            Self::Table {
+                name,
+                header,
+                column: fetch,
+                kind: stated,
+                nodes,
+                matrix_shape,
+                sample,
+            } => {
                 let mut frame = Frame::new(header, move |at| {
                     Python::attach(|py| {
                         let fetched =
@@ -56,6 +65,7 @@ impl Edges {
                 });
                 (frame.name, frame.kind, frame.matrix_shape) = (name, kind(stated)?, matrix_shape);
                 frame.nodes = nodes.map(|nodes| column(nodes.bind(py))).transpose()?;
+                frame.sample = sample;
                 Ok(frame.into())
             }
         }
@@ -72,6 +82,11 @@ pub struct Reading {
     target_column: Option<String>,
     weight_column: Option<String>,
     time_column: Option<String>,
+    label_column: Option<String>,
+    list_separator: Option<String>,
+    min_weight: Option<f64>,
+    every_row: Option<bool>,
+    day_first: Option<bool>,
 }
 
 impl Reading {
@@ -84,9 +99,16 @@ impl Reading {
             Some("adjacency") => Some(Format::Adjacency),
             Some(_) => return Err(PyValueError::new_err("format is `edges` or `adjacency`")),
         };
-        let separator = self.separator.map(|text| text.parse()).transpose();
-        options.separator =
-            separator.map_err(|cause| PyValueError::new_err(format!("separator: {cause}")))?;
+        let separator = |name: &str, text: Option<String>| {
+            let parsed = text.map(|text| text.parse()).transpose();
+            parsed.map_err(|cause| PyValueError::new_err(format!("{name}: {cause}")))
+        };
+        options.separator = separator("separator", self.separator)?;
+        options.list_separator = separator("list_separator", self.list_separator)?;
+        options.label_column = self.label_column;
+        options.min_weight = self.min_weight;
+        options.every_row = self.every_row.unwrap_or(false);
+        options.day_first = self.day_first;
         (options.source_column, options.target_column) = (self.source_column, self.target_column);
         (options.weight_column, options.time_column) = (self.weight_column, self.time_column);
         Ok(options)

@@ -16,6 +16,10 @@ impl FromPyObject<'_, '_> for Listener {
 }
 
 impl Listener {
+    pub fn warn_of_skipped(&self, edges: &xgcn_gpu::EdgeList) {
+        edges.summary.skipped.warnings().for_each(|warning| self.tell("warn", warning));
+    }
+
     pub fn tell(&self, method: &str, text: String) {
         Python::attach(|py| {
             if let Err(error) = self.0.call_method1(py, method, (text,)) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use serde_json::json;
-use xgcn_gpu::{EdgeList, Error, Ids, PairList, Report, Side};
+use xgcn_gpu::{Error, Ids, Report, Side};
 
 use crate::device::Device;
 use crate::errors::OrRaise;
@@ -17,13 +17,18 @@ pub struct Run(pub xgcn_gpu::Run);
 
 pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 
-/// Every id; whether those of the sources and of the targets are integers; and the first target.
-pub fn id_texts(ids: &Ids) -> (Vec<&str>, [bool; 2], usize) {
-    (
-        ids.iter().collect(),
-        [Side::Source, Side::Target].map(|side| ids.are_integers(side)),
-        ids.first_target(),
-    )
+/// Every id; the type of the sources' and of the targets'; and the first target.
+pub fn id_texts(ids: &Ids) -> (Vec<&str>, [&'static str; 2], usize) {
+    let type_of = |side: Side| {
+        if ids.are_integers(side) {
+            "integers"
+        } else if ids.are_mixed(side) {
+            "mixed"
+        } else {
+            "text"
+        }
+    };
+    (ids.iter().collect(), [Side::Source, Side::Target].map(type_of), ids.first_target())
 }
 
 #[derive(FromPyObject)]
@@ -69,7 +74,7 @@ impl Run {
             .to_string()
     }
 
-    fn ids(&self) -> (Vec<&str>, [bool; 2], usize) {
+    fn ids(&self) -> (Vec<&str>, [&'static str; 2], usize) {
         id_texts(&self.0.ids)
     }
 
@@ -147,7 +152,7 @@ impl Run {
     ) -> PyResult<Array<'py, f32>> {
         let (origin, options) = (pairs.0.origin(py)?, pairs.1.options()?);
         let scores = py.detach(|| {
-            let pairs = PairList::read(origin, &options, self.0.graph.kind())?;
+            let pairs = self.0.read_pairs(origin, &options)?;
             let pairs: Vec<_> =
                 pairs.ids().map(|[source, target]| self.0.pair(&source, &target)).collect();
             self.0.ranking().rerank(rerank).scores_where_given(&device.gpu, &pairs)
@@ -158,9 +163,13 @@ impl Run {
         ))
     }
 
-    fn update(&self, py: Python, edges: (Edges, Reading)) -> PyResult<Self> {
+    fn update(&self, py: Python, edges: (Edges, Reading), listener: Listener) -> PyResult<Self> {
         let (origin, options) = (edges.0.origin(py)?, edges.1.options()?);
-        let updated = || self.0.update(&EdgeList::read_as(origin, &options, self.0.graph.kind())?);
+        let updated = || {
+            let new = self.0.read_new_edges(origin, &options)?;
+            listener.warn_of_skipped(&new);
+            self.0.update(&new)
+        };
         py.detach(updated).map(Self).or_raise()
     }
 }

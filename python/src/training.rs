@@ -46,6 +46,7 @@ pub fn train(
         });
         let (folder, edges) = (folder.transpose()?, EdgeList::read(edges, &options)?);
         listener.tell("note", edges.summary.to_string());
+        listener.warn_of_skipped(&edges);
         let warn = |warning| listener.tell("warn", warning);
         let mut data = Dataset::read(edges, held_out, &options, recipe.seed, warn)?;
         init.map_or(Ok(()), |init| data.start_from(init, warn))?;

@@ -1,5 +1,6 @@
 """Every form of edges gives what the command gives for the file, and ids keep their type."""
 
+from decimal import Decimal
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import scipy.sparse as sp
 import xgcn_gpu
@@ -104,16 +106,15 @@ def test_networkx_states_its_kind_and_keeps_lone_nodes():
         ("missing.csv", {}, FileNotFoundError, "missing.csv"),
         (7, {}, TypeError, "int"),
         (["ab", "cd"], {}, TypeError, "pair"),
-        (([0, 1, 2], [1, 2, 0]), {}, ValueError, "could be two edges"),
+        ([[0, 1, 2], [1, 2, 0]], {}, ValueError, "could be two edges"),
+        (((0, 1), (2, 3)), {}, ValueError, "could be two edges"),
         (np.eye(4), {}, ValueError, "adjacency matrix"),
         (np.zeros((0, 2), int), {}, ValueError, "no edges"),
-        ([], {}, ValueError, "columns"),
-        ([(1, 2), (3, None)], {}, ValueError, "row 1 .* is missing"),
-        ([("a", "b"), (None, "c")], {}, ValueError, "row 1 .* is missing"),
-        ([(1, 2.5)], {}, ValueError, "pass source_column and target_column"),
+        ([], {}, ValueError, "no edges"),
+        ([(1, 2.5)], {}, ValueError, "holds fractions"),
         ([(1, 2), ("1", 3)], {}, ValueError, "convert its values with str"),
         (nx.grid_2d_graph(2, 2), {}, ValueError, "convert its values with str"),
-        ([(1, 2, -1)], {"weight_column": 2}, ValueError, "not a weight"),
+        ([(1, 2, "x")], {"weight_column": 2}, ValueError, "not a weight"),
         ([(1, 2)], {"weight_column": 5}, ValueError, "only 2 columns"),
         ([(1, 2)], {"kind": "both"}, ValueError, "bipartite"),
         ([(1, 2)], {"dim": 0}, ValueError, "dim must be"),
@@ -124,3 +125,60 @@ def test_networkx_states_its_kind_and_keeps_lone_nodes():
 def test_bad_input_raises_the_usual_exception(edges, options, error, message):
     with pytest.raises(error, match=message):
         counted(edges, **options)
+
+
+def links(model):
+    return model._about["edges"]
+
+
+def test_two_pairs_are_told_from_two_columns():
+    model = counted([(1, 2), (2, 3), (3, 4), (4, 2), (1, 4), (2, 1)], kind="directed")
+    expected = [model.score([(1, 3)])[0], model.score([(2, 4)])[0]]
+    assert expected != [model.score([(1, 2)])[0], model.score([(3, 4)])[0]]
+    frame = pd.DataFrame({"a": [1, 2], "b": [3, 4]})
+    for pairs in ([(1, 3), (2, 4)], ([1, 2], [3, 4]), [frame.a, frame.b], tuple(frame.T.values)):
+        assert model.score(pairs).tolist() == expected
+
+
+def test_rows_that_are_no_links_are_skipped_with_a_warning_but_keep_their_score():
+    frame = pd.DataFrame({"user": [1, 1, 2, None], "item": list("abab"), "label": [1, 0, 1, 1]})
+    with pytest.warns(UserWarning, match="skipped 1 row") as warned:
+        model = counted(frame)
+    assert len(warned) == 2 and links(model) == 2
+    assert model.recommend()[["source", "target"]].values.tolist() == [[2, "b"]]
+    assert np.isnan(model.score(frame)).tolist() == [False, False, False, True]
+
+
+def test_a_question_gives_arguments_that_settle_it():
+    rows = [(f"s{row % 7}", f"u{row % 9}", f"i{row % 8}") for row in range(40)]
+    with pytest.raises(ValueError, match="source_column=1, target_column=2  for links like `u0`"):
+        counted(rows)
+    assert counted(rows, source_column=1, target_column=2).ids[0] == "u0"
+    baskets = pd.DataFrame({"user": ["ann", "bob"], "items": [["a, b", "c"], ["c"]]})
+    with pytest.raises(ValueError, match='list_separator=","'):
+        counted(baskets)
+    assert counted(baskets, list_separator=",").ids.tolist() == ["ann", "bob", "a, b", "c"]
+
+
+def test_an_update_may_be_empty_and_text_leaves_integers_as_they_are():
+    model = counted([(1, 2), (2, 3), (3, 4)])
+    for nothing in ([], pd.DataFrame({"source": [], "target": []}), np.zeros((0, 2), int)):
+        assert links(model.update(nothing)) == 3
+    model.update(pd.DataFrame({"source": ["guest"], "target": ["2"]})).save("run")
+    assert xgcn_gpu.load("run").update([(5, 1)]).ids.tolist() == [1, 2, 3, 4, 5, "guest"]
+
+
+def test_parquet_gives_decimal_ids_and_null_labels():
+    ids = pa.array([Decimal(2**60 + 1), Decimal(7), Decimal(8)], pa.decimal128(38, 10))
+    pq.write_table(pa.table({"user": ids, "item": [1, 2, 3], "label": [1, 1, None]}), "edges")
+    with pytest.warns(UserWarning, match="blank or NaN"):
+        assert counted("edges").ids.tolist() == [7, 2**60 + 1, 1, 2]
+
+
+def test_bar_takes_a_column_and_refuses_what_could_mean_several_things():
+    model = counted([(1, 2), (2, 3), (3, 4), (4, 5)])
+    for barred in (pd.DataFrame({"id": [3, 4]}), pl.Series([3, 4]), pa.array([3, 4]), {3, 4}):
+        assert model.recommend(1, bar=barred).target.tolist() == [5]
+    for barred in ({1: [3, 4]}, pd.DataFrame({"a": [1], "b": [3]}), [(1, 3)]):
+        with pytest.raises(TypeError, match="ids come as"):
+            model.recommend(1, bar=barred)

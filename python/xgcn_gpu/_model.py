@@ -133,7 +133,9 @@ class Model:
     def update(self, edges: Any, **reading: Any) -> "Model":
         """A new model with these edges too, without training. They may name new nodes."""
         new = read(edges, reading)
-        return Model(_work.run(lambda: self._run.update(new)), self._choice, self._opened)
+        listener = _work.Listener()
+        updated = _work.run(lambda: self._run.update(new, listener), listener=listener)
+        return Model(updated, self._choice, self._opened)
 
     def save(self, path: StrPath, *, force: bool = False) -> None:
         """Writes a run folder, which `load` and the command both open."""
@@ -164,6 +166,7 @@ class Model:
         return [node for node in found if node is not None]
 
     def _device(self) -> _native.Device:
+        _work.check_process()
         if self._opened is None or not self._opened.is_usable():
             self._opened = self._choice.open()
         return self._opened

@@ -50,8 +50,9 @@ def train(
         progress: Show what was read, and a progress bar.
         **settings: Any setting of the command, such as `model="lightgcn"`, `seed=0`, `dim=128` or
             `rerank=False`; and how to read the edges: `kind` ("directed", "undirected" or
-            "bipartite"), `source_column`, `target_column`, `weight_column`, `time_column` (each a
-            name, or a place from 0), `header`, `separator` and `format`.
+            "bipartite"), `source_column`, `target_column`, `weight_column`, `time_column`,
+            `label_column` (each a name, or a place from 0), `min_weight`, `every_row`,
+            `day_first`, `header`, `separator`, `list_separator` and `format`.
     """
     if resume and out is None:
         raise ValueError("resume=True needs the run folder as out")

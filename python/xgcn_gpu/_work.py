@@ -3,11 +3,13 @@
 import json
 import os
 import re
+import shlex
 import sys
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 from tqdm.auto import tqdm
@@ -18,11 +20,32 @@ T = TypeVar("T")
 
 KEYWORDS = {
     **{kind: f'kind="{kind}"' for kind in ("directed", "undirected", "bipartite")},
-    **{flag: f"{flag}=True" for flag in ("force", "resume", "header")},
+    **{
+        flag: f"{flag.replace('-', '_')}=True"
+        for flag in ("force", "resume", "header", "every-row", "day-first")
+    },
     **{f"no-{flag}": f"{flag}=False" for flag in ("rerank", "header")},
+    "month-first": "day_first=False",
 }
 # Text in quotes is the user's own.
 FLAG = re.compile(r"""`[^`]*`|"[^"]*"|(?<![^\s(])--([a-z]+(?:-[a-z]+)*)""")
+# The flags of one reading, which a question lists on a line of their own.
+CHOICE = re.compile(r"^  (--.+?)  +(?=if |for )", re.MULTILINE)
+
+
+def as_arguments(flags: str) -> str:
+    arguments = []
+    words = iter(shlex.split(flags))
+    for word in words:
+        flag = word.removeprefix("--")
+        if flag in KEYWORDS:
+            arguments.append(KEYWORDS[flag])
+            continue
+        value = next(words)
+        # Python counts columns from 0.
+        literal = str(int(value) - 1) if value.isdigit() else json.dumps(value)
+        arguments.append(f"{flag.replace('-', '_')}={literal}")
+    return ", ".join(arguments)
 
 
 def in_python_terms(message: str) -> str:
@@ -31,7 +54,24 @@ def in_python_terms(message: str) -> str:
     def keyword(found: re.Match[str]) -> str:
         return KEYWORDS.get(found[1], found[1].replace("-", "_")) if found[1] else found[0]
 
-    return FLAG.sub(keyword, message)
+    question, marker, choices = message.rpartition("\nPass")
+    if marker:
+        choices = CHOICE.sub(lambda found: f"  {as_arguments(found[1])}  ", choices)
+    return FLAG.sub(keyword, question + marker + choices)
+
+
+@cache
+def first_process() -> int:
+    return os.getpid()
+
+
+def check_process() -> None:
+    """A fork copies no threads, so the child would wait for those of its parent for ever."""
+    if first_process() != os.getpid():
+        raise RuntimeError(
+            "xgcn_gpu cannot work in a process that was forked after using it; "
+            'start workers with multiprocessing.get_context("spawn"), and load the model in each'
+        )
 
 
 class Listener:
@@ -65,7 +105,7 @@ class Listener:
             self.bar.total = self.bar.n if finished else self.bar.total
             self.bar.close()
         for text in self.warnings:
-            warnings.warn(text, stacklevel=4)
+            warnings.warn(in_python_terms(text), stacklevel=4)
 
 
 def run(
@@ -74,6 +114,7 @@ def run(
     listener: Listener | None = None,
 ) -> T:
     """Python takes signals only on its main thread, so the work goes to another."""
+    check_process()
     finished = False
     pool = ThreadPoolExecutor(1)
     future = pool.submit(work)
@@ -100,10 +141,12 @@ class DeviceChoice:
     memory: str | int | None
 
     def open(self, profile: bool = False) -> _native.Device:
+        check_process()
         name = os.environ.get("XGCN_DEVICE") if self.name is None else str(self.name)
         return _native.Device(name, None if self.memory is None else str(self.memory), profile)
 
 
 def devices() -> list[dict[str, Any]]:
     """The adapters, best first. `device=` takes a place in this list, or part of a name."""
+    check_process()
     return json.loads(_native.devices())

@@ -22,12 +22,12 @@ fn mark_listed(node: u32) {
 }
 
 // Twelve bits of the node's mass, then nine that break ties. Zero if it cannot be offered.
-fn key_of(slot: u32, seat: u32, degree: u32) -> u32 {
+fn key_of(slot: u32, seat: u32, degree: u32, needs_query: bool) -> u32 {
     let node = node_in(seat);
     let far = visits_load(word(seat, FAR));
     let flags = far >> FLAG_SHIFT;
     var offered = (flags & (LISTED | LINKS_OUT)) == 0u && node != source && node >= p.first_target;
-    if offered && (degree > MOST_NEIGHBOURS && query_holds(slot, node) || !is_allowed(node)) {
+    if offered && (needs_query && query_holds(slot, node) || !is_allowed(node)) {
         offered = false;
     }
     let direct = f32(flags != 0u) / f32(degree);
@@ -48,9 +48,12 @@ fn choose(slot: u32, thread: u32, reached: u32) {
         atomicStore(&tasks, 0u);
     }
     meet();
-    let degree = degree_of(source);
+    let own = neighbours_of(source);
+    // The flags show all that the query excludes, unless the source has too many links to visit,
+    // or has seen nodes that it has no link to.
+    let needs_query = own.degree > MOST_NEIGHBOURS || query_len(slot) > own.outward;
     for (var index = thread; index < reached; index += THREADS) {
-        notes_set(room + index, key_of(slot, notes_get(seats + index), degree));
+        notes_set(room + index, key_of(slot, notes_get(seats + index), own.degree, needs_query));
     }
     for (var shift = 3u * DIGIT_BITS; shift > 0u; shift -= DIGIT_BITS) {
         for (var digit = thread; digit < DIGITS; digit += THREADS) {

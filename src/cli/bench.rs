@@ -13,8 +13,14 @@ use super::input::Splits;
 use super::print::{Printer, alert, notice};
 use super::progress::Progress;
 use super::settings::RecipeFlags;
-use crate::io::OutputFolder;
+use crate::io::{Contents, OutputFolder};
 use crate::{Contender, Contest, Error, ModelKind, Recipe, Study};
+
+const RESULTS: Contents = Contents {
+    what: "a comparison",
+    files: FILES,
+    is_own: |folder| FILES.iter().all(|name| folder.join(name).exists()),
+};
 
 #[derive(Args)]
 #[command(mut_arg("model", |model| model.hide(true).conflicts_with("models")))]
@@ -53,7 +59,7 @@ impl Bench {
     pub fn run(self, printer: Printer) -> Result<()> {
         let mut contenders = self.contenders()?;
         let folder = || {
-            self.out.as_ref().map(|out| OutputFolder::create(out, self.force, FILES)).transpose()
+            self.out.as_ref().map(|out| OutputFolder::create(out, self.force, RESULTS)).transpose()
         };
         // Only a check for now: a folder claimed this early would be left behind by a kill.
         drop(folder()?);

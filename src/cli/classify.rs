@@ -9,7 +9,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::device::Device;
-use super::input::{Input, one_standard_input};
+use super::input::{Input, one_standard_input, protect_inputs};
 use super::print::{Printer, notice, warn};
 use super::progress::Progress;
 use crate::io::{Cell, TableFile, TableWriter};
@@ -56,7 +56,9 @@ impl Classify {
         let started = Instant::now();
         self.settings.validate()?;
         let optional = [&self.features, &self.valid, &self.test].into_iter().flatten();
-        one_standard_input([&self.edges, &self.labels].into_iter().chain(optional))?;
+        let inputs = [&self.edges, &self.labels].into_iter().chain(optional);
+        one_standard_input(inputs.clone())?;
+        self.out.as_ref().map_or(Ok(()), |out| protect_inputs(out, inputs))?;
         let claim = || {
             self.out
                 .as_ref()

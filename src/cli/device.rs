@@ -4,7 +4,7 @@ use anyhow::Result;
 use bytesize::ByteSize;
 use clap::Args;
 
-use super::print::notice;
+use super::print::{notice, warn};
 use crate::ranks::Ranks;
 use crate::{Gpu, GpuOptions};
 
@@ -42,6 +42,7 @@ impl Device {
         }
         let gpu = Gpu::open(&options)?.among(ranks).notifying(|text| notice!("{text}"));
         gpu.info().notes().iter().for_each(|note| notice!("{note}"));
+        gpu.info().warnings().into_iter().for_each(warn);
         Ok(gpu)
     }
 }

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
+use same_file::Handle;
 
 use super::print::{notice, warn};
 use crate::{Dataset, EdgeList, Format, HeldOut, Kind, Origin, ReadOptions, Run};
@@ -26,6 +27,9 @@ pub struct Input {
     /// What stands between fields: space, tab, :: or one punctuation mark
     #[arg(long)]
     separator: Option<crate::Separator>,
+    /// Targets are lists of ids, with this between them
+    #[arg(long, value_name = "SEPARATOR")]
+    list_separator: Option<crate::Separator>,
     /// The first row names the columns
     #[arg(long, conflicts_with = "no_header")]
     header: bool,
@@ -44,11 +48,26 @@ pub struct Input {
     /// The column of times or dates, so that the newest edges are held out
     #[arg(long, value_name = "COLUMN")]
     time_column: Option<String>,
+    /// In dates like 01/02/2024, the day comes first
+    #[arg(long, conflicts_with = "month_first")]
+    day_first: bool,
+    /// In dates like 01/02/2024, the month comes first
+    #[arg(long)]
+    month_first: bool,
+    /// The column that says which rows are links: 1 or true for a link, and 0, -1 or false for none
+    #[arg(long, value_name = "COLUMN")]
+    label_column: Option<String>,
+    /// A row whose weight or rating is lower is no link, and its pair is never recommended
+    #[arg(long, value_name = "X", allow_negative_numbers = true)]
+    min_weight: Option<f64>,
+    /// Take every row for a link, even one with a label of 0 or a negative rating
+    #[arg(long, conflicts_with = "min_weight")]
+    every_row: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Layout {
-    /// One edge a line; further columns are ignored
+    /// One edge a line, however wide the line is
     Edges,
     /// `source target target ...`
     Adjacency,
@@ -73,13 +92,18 @@ impl Input {
             target_column: self.target_column.clone(),
             weight_column: self.weight_column.clone(),
             time_column: self.time_column.clone(),
-            label_column: None,
+            list_separator: self.list_separator,
+            label_column: self.label_column.clone(),
+            min_weight: self.min_weight,
+            every_row: self.every_row,
+            day_first: (self.day_first || self.month_first).then_some(self.day_first),
         }
     }
 
     pub fn read_graph(&self, path: &Path) -> Result<EdgeList> {
         let edges = EdgeList::read(path, &self.options())?;
         notice!("{}", edges.summary);
+        warn_of_skipped(path, &edges);
         Ok(edges)
     }
 
@@ -123,6 +147,30 @@ impl Splits {
     }
 }
 
+pub fn warn_of_skipped(path: &Path, edges: &EdgeList) {
+    edges.summary.skipped.warnings().for_each(|text| warn(format!("{}: {text}", path.display())));
+}
+
+/// Fails if writing `out` would replace a file that the command reads, by whatever name.
+pub fn protect_inputs(
+    out: &Path,
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+) -> Result<()> {
+    // Opening a named pipe would wait for its other end.
+    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let Some(replaced) = open(out) else { return Ok(()) };
+    for input in inputs {
+        let input = input.as_ref();
+        let read = if input == Path::new("-") { Handle::stdin().ok() } else { open(input) };
+        ensure!(
+            read.as_ref() != Some(&replaced),
+            "{} is an input of this command, and would be replaced; choose another --out",
+            out.display()
+        );
+    }
+    Ok(())
+}
+
 pub fn one_standard_input<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> crate::Result<()> {
     let refuse = |cause: &str| Err(crate::Error::Usage(cause.into()));
     match paths.filter(|path| path.as_os_str() == "-").count() {
@@ -139,7 +187,7 @@ fn describe_hold_out(data: &Dataset, own_test: bool) {
     let edges = |held_out: &Option<HeldOut>| held_out.as_ref().map_or(0, HeldOut::len);
     match (edges(&data.valid), if own_test { edges(&data.test) } else { 0 }) {
         (0, _) => {
-            notice!("note: the graph can spare no edge for validation, so the last epoch is kept")
+            warn("the graph can spare no edge for validation, so the last epoch is kept".into())
         }
         (valid, test) => notice!("holding out {valid} validation and {test} test edges"),
     }

@@ -7,7 +7,7 @@ use bytesize::ByteSize;
 use clap::Args;
 use serde_json::json;
 
-use super::input::Input;
+use super::input::{Input, warn_of_skipped};
 use super::print::Printer;
 use super::settings::RecipeFlags;
 use crate::{Dataset, EdgeList};
@@ -28,7 +28,9 @@ pub struct Inspect {
 impl Inspect {
     pub fn run(self, printer: Printer) -> Result<()> {
         let recipe = self.recipe.recipe()?;
-        let EdgeList { ids, graph, summary } = EdgeList::read(&self.edges, &self.input.options())?;
+        let edges = EdgeList::read(&self.edges, &self.input.options())?;
+        warn_of_skipped(&self.edges, &edges);
+        let EdgeList { ids, graph, summary } = edges;
         let first_edge =
             graph.outward().pairs().next().map(|pair| pair.map(|node| ids.name(node).to_owned()));
         let bytes = match summary.edges {

@@ -12,8 +12,8 @@ mod export;
 mod generate;
 mod input;
 mod inspect;
+mod interrupt;
 mod lists;
-
 mod pack;
 mod print;
 mod progress;
@@ -101,6 +101,7 @@ enum Command {
 pub fn main(arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let Arguments { command, json, quiet } = Arguments::parse_from(arguments);
     print::QUIET.store(quiet, Relaxed);
+    interrupt::handle();
     let printer = Printer { json };
     let outcome = match command {
         Command::Devices => devices::run(printer),
@@ -150,7 +151,7 @@ fn exit_status(outcome: anyhow::Result<()>) -> u8 {
         || matches!(error.downcast_ref(), Some(crate::Error::StoppedInPretraining))
     {
         alert!("{error}");
-        return train::INTERRUPTED;
+        return interrupt::INTERRUPTED;
     }
     alert!("error: {error:#}");
     if matches!(error.downcast_ref(), Some(crate::Error::Usage(_))) { 2 } else { 1 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 
-use super::input::Input;
+use super::input::{Input, protect_inputs};
 use super::print::Printer;
 use crate::io::OutputFile;
 
@@ -28,10 +28,7 @@ pub struct Pack {
 
 impl Pack {
     pub fn run(self, printer: Printer) -> Result<()> {
-        anyhow::ensure!(
-            !same_file::is_same_file(&self.edges, &self.out).unwrap_or(false),
-            "the edge list would be replaced; choose another --out"
-        );
+        protect_inputs(&self.out, [&self.edges])?;
         drop(OutputFile::create(&self.out, self.force)?);
         let edges = self.input.read_graph(&self.edges)?;
         edges.pack(&self.out, self.force)?;

@@ -1,6 +1,7 @@
 //! Results go to standard output, notices to standard error.
 
-use std::io::{self, Write};
+use std::borrow::Cow;
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -16,7 +17,8 @@ pub static FOLLOWS: AtomicBool = AtomicBool::new(false);
 macro_rules! alert {
     ($($arguments:tt)*) => {{
         use std::io::Write as _;
-        let _ = writeln!(std::io::stderr(), $($arguments)*);
+        let text = format!($($arguments)*);
+        let _ = writeln!(std::io::stderr(), "{}", $crate::cli::print::without_controls(&text));
     }};
 }
 
@@ -44,6 +46,45 @@ pub fn warn(warning: String) {
     }
 }
 
+/// Spells out the characters that would steer a terminal, in a way that JSON accepts too.
+pub fn without_controls(text: &str) -> Cow<'_, str> {
+    let steers = |character: char| character.is_control() && !matches!(character, '\n' | '\t');
+    if !text.contains(steers) {
+        return text.into();
+    }
+    let spelt = |character: char| {
+        if steers(character) {
+            format!("\\u{:04x}", u32::from(character))
+        } else {
+            character.into()
+        }
+    };
+    text.chars().map(spelt).collect()
+}
+
+/// Standard output. A file or a pipe gets ids exactly, and a terminal gets none that could steer it.
+pub struct Output {
+    is_terminal: bool,
+}
+
+pub fn output() -> Output {
+    Output { is_terminal: io::stdout().is_terminal() }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if !self.is_terminal {
+            return io::stdout().write(bytes);
+        }
+        io::stdout().write_all(without_controls(&String::from_utf8_lossy(bytes)).as_bytes())?;
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub struct Printer {
     pub json: bool,
@@ -58,13 +99,14 @@ impl Printer {
             true => serde_json::to_string(&json)?,
             false => text.as_ref().trim_end().to_owned(),
         };
-        Ok(writeln!(io::stdout(), "{text}")?)
+        Ok(writeln!(output(), "{text}")?)
     }
 }
 
 /// The user's text as one word of a command that is safe to paste into a shell.
 pub fn shell_word(text: &str) -> String {
-    shlex::try_quote(text).map_or_else(|_| "ID".to_owned(), Into::into)
+    let quoted = shlex::try_quote(text).ok().filter(|_| !text.contains(char::is_control));
+    quoted.map_or_else(|| "ID".to_owned(), Into::into)
 }
 
 pub fn shell_path(path: &Path) -> String {

@@ -1,7 +1,7 @@
 //! `xgcn-gpu recommend`
 
 use std::collections::HashSet;
-use std::io::{self, BufWriter};
+use std::io::BufWriter;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -10,9 +10,9 @@ use clap::{ArgGroup, Args};
 use serde_json::json;
 
 use super::device::Device;
-use super::input::one_standard_input;
+use super::input::{one_standard_input, protect_inputs};
 use super::lists::Lists;
-use super::print::{Printer, alert, warn};
+use super::print::{Printer, alert, output, warn};
 use crate::io::{TableFile, TableFormat, read_node_ids};
 use crate::{Run, Side};
 
@@ -60,7 +60,9 @@ pub struct Recommend {
 
 impl Recommend {
     pub fn run(self, printer: Printer) -> Result<()> {
-        one_standard_input([&self.nodes, &self.allow, &self.bar].into_iter().flatten())?;
+        let inputs = [&self.nodes, &self.allow, &self.bar].into_iter().flatten();
+        one_standard_input(inputs.clone())?;
+        self.out.as_ref().map_or(Ok(()), |out| protect_inputs(out, inputs))?;
         let file = self.out.as_ref().map(|path| TableFile::create(path, self.force));
         let (file, run) = (file.transpose()?, Run::load(&self.run)?);
         let names = self.nodes.as_ref().map_or(Ok(self.node), read_node_ids)?;
@@ -93,7 +95,7 @@ impl Recommend {
         let gpu = self.device.open(false)?;
         let lists =
             Lists { ranking, gpu: &gpu, sources: &sources, k: self.k.get(), explain: self.explain };
-        let stdout = BufWriter::with_capacity(1 << 16, io::stdout());
+        let stdout = BufWriter::with_capacity(1 << 16, output());
         match file {
             Some(TableFile { file, format }) => {
                 let mut rows = Ok(0);

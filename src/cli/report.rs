@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::bench_tables::FILES;
 use super::device::Device;
-use super::input::Input;
+use super::input::{Input, protect_inputs};
 use super::print::Printer;
 use crate::io::OutputFile;
 use crate::{Error, Run};
@@ -37,6 +37,9 @@ pub struct Report {
 
 impl Report {
     pub fn run(self, printer: Printer) -> Result<()> {
+        let inputs =
+            [self.run.clone(), self.run.join(FILES[0])].into_iter().chain(self.test.clone());
+        protect_inputs(&self.out, inputs)?;
         drop(OutputFile::create(&self.out, self.force)?);
         let whole_path = self.run.canonicalize().unwrap_or_default();
         let title = whole_path.file_name().unwrap_or_default().to_string_lossy();

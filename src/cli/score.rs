@@ -1,6 +1,6 @@
 //! `xgcn-gpu score`
 
-use std::io::{self, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -10,10 +10,10 @@ use serde::Serialize;
 
 use super::device::Device;
 use super::input::{Input, one_standard_input};
-use super::print::{Printer, alert, notice};
+use super::print::{Printer, alert, notice, output};
 use crate::io::describe_columns;
 use crate::io::write_field;
-use crate::{PairList, PairMetrics, Run};
+use crate::{PairList, PairMetrics, ReadOptions, Run};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -27,9 +27,6 @@ pub struct Score {
     /// Pairs that are not links, to measure PAIRS against
     #[arg(long, value_name = "FILE")]
     negatives: Option<PathBuf>,
-    /// The column of labels, by name or by number from 1
-    #[arg(long, value_name = "COLUMN")]
-    label_column: Option<String>,
     /// The values of K for Hits@K
     #[arg(short, value_delimiter = ',', default_value = "1,10,20,50,100")]
     k: Vec<NonZeroUsize>,
@@ -48,8 +45,9 @@ struct Row<'a> {
     target: &'a str,
     /// Absent unless the pair is two different nodes of the graph.
     score: Option<f32>,
+    /// `None` where the label is blank.
     #[serde(skip)]
-    is_link: bool,
+    is_link: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -63,14 +61,12 @@ struct Scores<'a> {
 impl Score {
     pub fn run(self, printer: Printer) -> Result<()> {
         one_standard_input([&self.pairs].into_iter().chain(&self.negatives))?;
-        let (run, mut options) = (Run::load(&self.run)?, self.input.options());
-        let negatives = self
-            .negatives
-            .as_ref()
-            .map(|path| PairList::read(path, &options, run.graph.kind()))
-            .transpose()?;
-        options.label_column = self.label_column.clone();
-        let pairs = PairList::read(&self.pairs, &options, run.graph.kind())?;
+        let run = Run::load(&self.run)?;
+        let options = self.input.options();
+        let without_labels = ReadOptions { label_column: None, ..options.clone() };
+        let negatives = self.negatives.as_ref().map(|path| run.read_pairs(path, &without_labels));
+        let negatives = negatives.transpose()?;
+        let pairs = run.read_pairs(&self.pairs, &options)?;
         pairs.columns().inspect(|columns| notice!("{}", describe_columns(columns)));
         let ids: Vec<_> = [&pairs].into_iter().chain(&negatives).flat_map(PairList::ids).collect();
         let labels = pairs.labels().unwrap_or_else(|| pairs.ids().map(|_| true).collect());
@@ -81,7 +77,8 @@ impl Score {
             .rerank(!self.no_rerank)
             .scores_where_given(&self.device.open(false)?, &numbers)?;
         let rows = ids.iter().zip(scores).enumerate().map(|(index, ([source, target], score))| {
-            Row { source, target, score, is_link: labels.get(index) == Some(&true) }
+            let is_link = (!pairs.lacks_label(index)).then(|| labels.get(index) == Some(&true));
+            Row { source, target, score, is_link }
         });
         let rows: Vec<_> = rows.collect();
 
@@ -105,7 +102,7 @@ impl Score {
 
     fn metrics(&self, rows: &[Row]) -> Option<PairMetrics> {
         let [positives, negatives] = [true, false].map(|is_link| {
-            let rows = rows.iter().filter(|row| row.is_link == is_link);
+            let rows = rows.iter().filter(|row| row.is_link == Some(is_link));
             rows.map(|row| (row.source, row.score.unwrap_or(f32::NEG_INFINITY))).collect::<Vec<_>>()
         });
         PairMetrics::new(
@@ -120,7 +117,7 @@ fn print(printer: Printer, result: Scores) -> Result<()> {
     if printer.json {
         return printer.result(result, "");
     }
-    let mut out = BufWriter::new(io::stdout().lock());
+    let mut out = BufWriter::new(output());
     writeln!(out, "source\ttarget\tscore")?;
     for Row { source, target, score, .. } in result.scores {
         for id in [source, target] {

@@ -1,5 +1,6 @@
 //! `xgcn-gpu split`
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
@@ -7,12 +8,17 @@ use clap::Args;
 use serde_json::json;
 
 use super::input::Input;
-use super::print::{Printer, notice, shell_path};
+use super::print::{Printer, notice, shell_path, warn};
 use crate::EdgeList;
-use crate::graph::{Csr, Pair};
-use crate::io::{OutputFolder, write_edges};
+use crate::graph::{Csr, Graph, Ids, Pair};
+use crate::io::{Contents, OutputFolder, write_edges};
 
 const FILES: &[&str] = &["train.txt", "valid.txt", "test.txt"];
+const SPLIT: Contents = Contents {
+    what: "a split",
+    files: FILES,
+    is_own: |folder| FILES.iter().all(|name| folder.join(name).exists()),
+};
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -50,8 +56,8 @@ impl Split {
             "{} would be replaced by its own split; choose another --out",
             self.edges.display()
         );
-        let folder = OutputFolder::create(&self.out, self.force, FILES)?;
-        let EdgeList { ids, graph, .. } = self.input.read_graph(&self.edges)?;
+        let folder = OutputFolder::create(&self.out, self.force, SPLIT)?;
+        let EdgeList { ids, graph, summary } = self.input.read_graph(&self.edges)?;
         let (usual_valid, usual_test) = crate::graph::default_hold_out(graph.edges());
         let (valid, test) = (self.valid.unwrap_or(usual_valid), self.test.unwrap_or(usual_test));
         let split = crate::graph::split(&graph, valid, test, self.seed);
@@ -61,43 +67,21 @@ impl Split {
             "only {spared} edges could be held out without taking a node's last edge; lower --valid or --test"
         );
         let held = |pairs: &[Pair]| Csr::from_pairs(graph.nodes(), pairs);
-        let values = |link: Pair| {
-            let weight = graph.has_weights().then(|| graph.weight(link).to_string());
-            weight
-                .into_iter()
-                .chain(graph.time(link).map(|time| time.to_string()))
-                .map(|value| format!("\t{value}"))
-                .collect::<String>()
-        };
-        let columns = [("weight", graph.has_weights()), ("time", graph.has_times())]
-            .into_iter()
-            .filter(|(_, has)| *has);
-        let columns: Vec<_> = columns.map(|(name, _)| name).collect();
-        // A first row with a number in it cannot be taken for text above numbers, which is a header.
-        let has_number = |pair: &Pair| {
-            pair.iter().any(|&node| ids.name(node).parse::<f64>().is_ok_and(f64::is_finite))
-        };
-        for (file, links) in
-            FILES.iter().zip([split.train.outward(), &held(&split.valid), &held(&split.test)])
-        {
-            let first = links.pairs().find(has_number);
-            let ordered =
-                first.into_iter().chain(links.pairs().filter(|&pair| Some(pair) != first));
-            folder.write(file, |out| {
-                if !columns.is_empty() {
-                    writeln!(out, "source\ttarget\t{}", columns.join("\t"))?;
-                }
-                write_edges(out, ordered, |node| ids.name(node), values)
-            })?;
-        }
-        let unlinked = graph.both_ways().degrees().filter(|&degree| degree == 0).count();
+        let writer = Writer { ids: &ids, graph: &graph };
+        folder.write(FILES[0], |out| writer.write(out, split.train.outward(), graph.seen()))?;
+        folder.write(FILES[1], |out| writer.write(out, &held(&split.valid), None))?;
+        folder.write(FILES[2], |out| writer.write(out, &held(&split.test), None))?;
+        let mut is_named: Vec<_> = graph.both_ways().degrees().map(|degree| degree > 0).collect();
+        let seen_nodes = graph.seen().into_iter().flat_map(Csr::pairs).flatten();
+        seen_nodes.for_each(|node| is_named[node as usize] = true);
+        let unlinked = is_named.iter().filter(|&&is_named| !is_named).count();
         if unlinked > 0 {
-            notice!("note: {unlinked} nodes have no edge, so they are in none of the files");
+            warn(format!("{unlinked} nodes have no edge, so they are in none of the files"));
         }
         folder.commit()?;
         let (train, kind) = (split.train.edges(), graph.kind());
         printer.result(
-            json!({ "train": train, "valid": valid, "test": test, "kind": kind }),
+            json!({ "train": train, "valid": valid, "test": test, "kind": kind, "skipped": summary.skipped }),
             format!(
                 "wrote {train} training, {valid} validation and {test} test edges to {}",
                 self.out.display()
@@ -109,9 +93,55 @@ impl Split {
             .filter(|&(.., edges)| edges > 0);
         let held_out: String =
             held_out.map(|(flag, index, _)| format!(" {flag} {}", path(index))).collect();
-        let columns: String =
+        let columns = writer.value_columns();
+        let mut flags: String =
             columns.iter().map(|name| format!(" --{name}-column {name}")).collect();
-        notice!("Next:\n  xgcn-gpu train {} --{kind}{columns}{held_out} --out RUN", path(0));
+        if columns.is_empty() {
+            flags += " --no-header";
+        }
+        notice!("Next:\n  xgcn-gpu train {} --{kind}{flags}{held_out} --out RUN", path(0));
         Ok(())
+    }
+}
+
+struct Writer<'a> {
+    ids: &'a Ids,
+    graph: &'a Graph,
+}
+
+impl Writer<'_> {
+    fn value_columns(&self) -> Vec<&'static str> {
+        let graph = self.graph;
+        let columns = [
+            ("weight", graph.has_weights()),
+            ("time", graph.has_times()),
+            ("label", graph.seen().is_some()),
+        ];
+        columns.into_iter().filter(|&(_, has)| has).map(|(name, _)| name).collect()
+    }
+
+    /// The pairs of `seen` get the label 0, so that a run keeps them too.
+    fn write(&self, out: &mut dyn Write, links: &Csr, seen: Option<&Csr>) -> io::Result<()> {
+        let Self { ids, graph } = *self;
+        let columns = self.value_columns();
+        if !columns.is_empty() {
+            writeln!(out, "source\ttarget\t{}", columns.join("\t"))?;
+        }
+        // A first row with a number in it cannot be taken for text above numbers, which is a header.
+        let has_number = |pair: &Pair| {
+            pair.iter().any(|&node| ids.name(node).parse::<f64>().is_ok_and(f64::is_finite))
+        };
+        let first = links.pairs().find(has_number);
+        let ordered = first.into_iter().chain(links.pairs().filter(|&pair| Some(pair) != first));
+        let of_link = |link: Pair| {
+            let weight = graph.has_weights().then(|| graph.weight(link).to_string());
+            let time = graph.time(link).map(|time| time.to_string());
+            let label = graph.seen().map(|_| "1".to_owned());
+            [weight, time, label].into_iter().flatten().map(|value| format!("\t{value}")).collect()
+        };
+        write_edges(out, ordered, |node| ids.name(node), of_link)?;
+        let no_links =
+            seen.into_iter().flat_map(Csr::pairs).filter(|&pair| !graph.outward().contains(pair));
+        write_edges(out, no_links, |node| ids.name(node), |_| "\t".repeat(columns.len()) + "0")
     }
 }

@@ -1,7 +1,6 @@
 //! `xgcn-gpu train`
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use anyhow::Result;
@@ -11,15 +10,12 @@ use serde_json::{Value, json};
 
 use super::device::Device;
 use super::input::Splits;
+use super::interrupt;
 use super::print::{Printer, notice, shell_path, shell_word, table};
 use super::progress::Progress;
 use super::settings::RecipeFlags;
 use crate::ranks::Ranks;
 use crate::{Baselines, Gpu, KernelTime, Run, RunFolder};
-
-/// The exit status that shells give a command which Ctrl-C ended.
-pub const INTERRUPTED: u8 = 130;
-static STOP: AtomicBool = AtomicBool::new(false);
 
 #[derive(Debug, thiserror::Error)]
 #[error("stopped after {epochs} epochs. {} is usable, and holds a checkpoint: add --resume to the same command to go on", out.display())]
@@ -67,15 +63,12 @@ impl Train {
         let data = self.splits.read(recipe.seed)?;
         let gpu = self.device.open_among(ranks, self.profile)?;
 
-        ctrlc::set_handler(|| match STOP.swap(true, Relaxed) {
-            false => notice!("stopping and saving; press Ctrl-C again to quit at once"),
-            true => std::process::exit(INTERRUPTED.into()),
-        })?;
+        let stop = interrupt::stop_flag();
         if data.init.is_none() && recipe.pretraining().is_some() {
             notice!("this model starts from a node2vec table, which is trained first");
         }
         let mut progress = Progress::new(recipe.epochs);
-        let run = claim()?.train(&gpu, data, &recipe, &STOP, |epoch| progress.show(epoch))?;
+        let run = claim()?.train(&gpu, data, &recipe, stop, |epoch| progress.show(epoch))?;
         drop(progress);
         if run.record.interrupted {
             return Err(Interrupted { out: self.out, epochs: run.record.history.len() }.into());

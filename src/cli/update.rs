@@ -7,10 +7,10 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::json;
 
-use super::input::Input;
-use super::print::{Printer, notice};
+use super::input::{Input, warn_of_skipped};
+use super::print::{Printer, notice, warn};
 use crate::io::describe_columns;
-use crate::{EdgeList, Run, RunFolder};
+use crate::{Run, RunFolder};
 
 /// Past this share of new edges, a full training is worth its time.
 const LARGE_SHARE: f64 = 0.2;
@@ -37,7 +37,8 @@ impl Update {
     pub fn run(self, printer: Printer) -> Result<()> {
         let (started, folder) = (Instant::now(), RunFolder::create(&self.out, self.force)?);
         let old = Run::load(&self.run)?;
-        let new = EdgeList::read_as(&self.edges, &self.input.options(), old.graph.kind())?;
+        let new = old.read_new_edges(&self.edges, &self.input.options())?;
+        warn_of_skipped(&self.edges, &new);
         new.summary.columns.as_ref().inspect(|columns| notice!("{}", describe_columns(columns)));
         let run = old.update(&new)?;
         folder.save(&run)?;
@@ -46,12 +47,12 @@ impl Update {
         let (new_nodes, new_edges) = (nodes - old.graph.nodes(), edges - old.graph.edges());
         let (known, seconds) = (new.graph.edges() - new_edges, started.elapsed().as_secs_f64());
         if new_edges as f64 > LARGE_SHARE * edges as f64 {
-            notice!("note: much of the graph is new, so a full training would give better lists");
+            warn("much of the graph is new, so a full training would give better lists".into());
         }
         printer.result(
             json!({
                 "nodes": nodes, "edges": edges, "new_nodes": new_nodes, "new_edges": new_edges,
-                "already_known": known, "seconds": seconds,
+                "already_known": known, "skipped": new.summary.skipped, "seconds": seconds,
             }),
             format!("added {new_nodes} nodes and {new_edges} edges in {seconds:.1} s; {known} edges were known already"),
         )

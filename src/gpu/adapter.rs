@@ -50,12 +50,17 @@ impl AdapterInfo {
         let mut notes = vec![format!("device: {} ({}, {})", self.name, self.backend, self.driver)];
         if self.is_software() {
             notes.push("note: this is a software adapter, so the work runs on the CPU".into());
-            notes.extend(unreachable_gpus().iter().map(|advice| format!("note: {advice}")));
-        }
-        if self.is_old_lavapipe() {
-            notes.push("note: Mesa 25 or newer is many times faster than this driver; `make setup` in a clone looks for it".into());
         }
         notes
+    }
+
+    /// What keeps the work from running as fast as this machine could.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = if self.is_software() { unreachable_gpus() } else { Vec::new() };
+        if self.is_old_lavapipe() {
+            warnings.push("Mesa 25 or newer is many times faster than this driver; `make setup` in a clone looks for it".into());
+        }
+        warnings
     }
 
     pub fn is_old_lavapipe(&self) -> bool {

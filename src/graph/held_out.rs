@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 
-use super::{Csr, Graph, Ids, MAX_NODES, Pair, RawEdges, Side};
+use super::{Csr, Graph, Ids, MAX_NODES, Pair, RawEdges, Side, Skipped};
 
 /// A pair counts in the direction written, in an undirected graph too.
 #[derive(Clone, Debug)]
@@ -24,8 +24,10 @@ pub struct HeldOutNotes {
     pub unknown_sources: usize,
     /// Counted as misses.
     pub unknown_targets: usize,
-    /// Links of the graph, which are never recommended. Counted as misses.
+    /// Pairs that the graph has as links or has seen, which are never recommended. Counted as misses.
     pub already_known: usize,
+    /// Rows that are no links.
+    pub skipped: Skipped,
 }
 
 impl HeldOutNotes {
@@ -39,9 +41,10 @@ impl HeldOutNotes {
                 "are known links, which are never recommended, and count as misses",
             ),
         ];
-        (counts.into_iter().filter(|&(count, _)| count > 0)).map(move |(count, what)| {
-            format!("{}: {count} of {} edges {what}", name.display(), self.pairs)
-        })
+        let skewed = counts.into_iter().filter(|&(count, _)| count > 0);
+        let skewed =
+            skewed.map(move |(count, what)| format!("{count} of {} edges {what}", self.pairs));
+        self.skipped.warnings().chain(skewed).map(move |text| format!("{}: {text}", name.display()))
     }
 }
 
@@ -73,7 +76,9 @@ impl HeldOut {
                 let next = (MAX_NODES + strangers.len()) as u32;
                 *strangers.entry(name).or_insert(next)
             });
-            notes.already_known += usize::from(graph.outward().contains([source, target]));
+            let is_seen = graph.seen().is_some_and(|seen| seen.contains([source, target]));
+            notes.already_known +=
+                usize::from(is_seen || graph.outward().contains([source, target]));
             pairs.push([source, target]);
         }
         (Self::from_pairs(&pairs), notes)

@@ -3,7 +3,9 @@
 use core::fmt::NumBuffer;
 use std::ops::Range;
 
-use super::{Key, check_node_count};
+use serde::{Deserialize, Serialize};
+
+use super::{Key, Layout, check_node_count};
 use crate::Result;
 
 /// A bipartite graph can have one id on both sides, for two nodes.
@@ -13,19 +15,42 @@ pub enum Side {
     Target,
 }
 
+/// The type that one side's ids were given in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum IdType {
+    /// Integers if all are plain ones, and otherwise text.
+    #[default]
+    AsWritten,
+    /// Text, even where it spells a number.
+    Text,
+    /// Integers, joined by some text in an update.
+    Mixed,
+}
+
+impl IdType {
+    pub(crate) fn of_column(is_text: bool) -> Self {
+        if is_text { Self::Text } else { Self::AsWritten }
+    }
+}
+
 /// Ids by node number. Each side is sorted, small numbers first and then text by its bytes, so the
 /// numbering does not depend on the order of a file's lines and needs no index to search.
-#[derive(Clone, Debug, Default, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Ids {
     text: String,
     ends: Vec<usize>,
     /// Zero unless the graph is bipartite.
     first_target: usize,
-    /// For sources and for targets: a typed column held the ids as text.
-    pub(crate) written_as_text: [bool; 2],
+    /// For sources and for targets.
+    pub(crate) types: [IdType; 2],
+    /// That of the file which they came from.
+    pub(crate) layout: Option<Box<Layout>>,
 }
 
-/// How ids were typed is no part of which they are.
+impl Eq for Ids {}
+
+/// How ids were written is no part of which they are.
 impl PartialEq for Ids {
     fn eq(&self, other: &Self) -> bool {
         (self.parts(), self.first_target) == (other.parts(), other.first_target)
@@ -92,11 +117,22 @@ impl Ids {
     pub fn are_integers(&self, side: Side) -> bool {
         let is_plain =
             |id: &str| id.parse::<i128>().is_ok_and(|n| n.format_into(&mut NumBuffer::new()) == id);
-        let as_text = match self.first_target {
-            0 => self.written_as_text.contains(&true),
-            _ => self.written_as_text[side as usize],
-        };
-        !as_text && self.side(side).rev().all(|node| is_plain(self.name(node as u32)))
+        self.id_type(side) != IdType::Text && self.of_side(side).rev().all(is_plain)
+    }
+
+    /// Whether the side's ids were integers until an update added text. Those stay integers.
+    pub fn are_mixed(&self, side: Side) -> bool {
+        self.id_type(side) == IdType::Mixed
+    }
+
+    fn id_type(&self, side: Side) -> IdType {
+        let is_one_set_of_text = self.first_target == 0 && self.types.contains(&IdType::Text);
+        if is_one_set_of_text { IdType::Text } else { self.types[side as usize] }
+    }
+
+    /// The ids of one side, in order: small numbers first.
+    pub(crate) fn of_side(&self, side: Side) -> impl DoubleEndedIterator<Item = &str> {
+        self.side(side).map(|node| self.name(node as u32))
     }
 
     /// In a bipartite graph, the source with this id, or else the target.
@@ -139,7 +175,13 @@ impl Ids {
                 all.push(least.1);
             }
         }
-        all.written_as_text = self.written_as_text;
+        all.layout = self.layout.clone();
+        all.types = self.types;
+        for side in [Side::Source, Side::Target] {
+            if self.are_integers(side) && !all.are_integers(side) {
+                all.types[side as usize] = IdType::Mixed;
+            }
+        }
         check_node_count(all.len()).map(|()| (all, numbers))
     }
 

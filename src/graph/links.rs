@@ -1,5 +1,6 @@
 //! A graph: its links, and what kind they are.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
@@ -32,6 +33,8 @@ pub struct Graph {
     /// A bipartite graph numbers its sources first. Zero on other graphs.
     first_target: usize,
     attributes: Option<Arc<Attributes>>,
+    /// Pairs whose value was too low for a link. They are neither learnt from nor offered.
+    seen: Option<Arc<Csr>>,
     inward: OnceLock<Csr>,
     both_ways: OnceLock<Csr>,
 }
@@ -53,6 +56,7 @@ impl Graph {
             outward: outward.into(),
             first_target,
             attributes: None,
+            seen: None,
             inward: OnceLock::new(),
             both_ways: OnceLock::new(),
         }
@@ -64,7 +68,8 @@ impl Graph {
             .both_ways
             .take()
             .unwrap_or_else(|| Arc::unwrap_or_clone(self.outward).symmetrised());
-        Self { attributes: self.attributes, ..Self::of_kind(Kind::Undirected, links, 0) }
+        let seen = self.seen.map(|seen| Arc::new(Arc::unwrap_or_clone(seen).symmetrised()));
+        Self { attributes: self.attributes, seen, ..Self::of_kind(Kind::Undirected, links, 0) }
     }
 
     pub fn kind(&self) -> Kind {
@@ -108,6 +113,37 @@ impl Graph {
         self.attributes.as_deref()
     }
 
+    /// The pairs whose value was too low for a link, if there are any.
+    pub fn seen(&self) -> Option<&Csr> {
+        self.seen.as_deref()
+    }
+
+    /// Adds to the pairs that were [`seen`](Self::seen).
+    pub(crate) fn with_seen(self, pairs: &[Pair]) -> Self {
+        if pairs.is_empty() {
+            return self;
+        }
+        let added = self.as_stored(pairs);
+        let seen = match self.seen() {
+            Some(earlier) => earlier.union(&added),
+            None => added,
+        };
+        Self { seen: Some(Arc::new(seen)), ..self }
+    }
+
+    /// The targets that a source is never offered, in order: its links, and those that it has seen.
+    pub fn excluded(&self, source: u32) -> Cow<'_, [u32]> {
+        let links = self.outward.row(source as usize);
+        let seen = self.seen().map_or_default(|seen| seen.row(source as usize));
+        if seen.is_empty() {
+            return links.into();
+        }
+        let mut both = [links, seen].concat();
+        both.sort();
+        both.dedup();
+        both.into()
+    }
+
     /// The nodes that link to each node.
     pub fn inward(&self) -> &Csr {
         match self.is_directed() {
@@ -149,13 +185,15 @@ impl Graph {
     pub(crate) fn renumbered(&self, numbers: &[u32], nodes: usize, first_target: usize) -> Self {
         let attributes =
             self.attributes.as_ref().map(|attributes| attributes.renumbered(numbers, nodes));
-        Self::of_kind(self.kind, self.outward.renumbered(numbers, nodes), first_target)
-            .with_attributes(attributes)
+        let seen = self.seen().map(|seen| Arc::new(seen.renumbered(numbers, nodes)));
+        let links = self.outward.renumbered(numbers, nodes);
+        Self { seen, ..Self::of_kind(self.kind, links, first_target) }.with_attributes(attributes)
     }
 
     fn relinked(&self, links: impl Into<Arc<Csr>>) -> Self {
         Self {
             attributes: self.attributes.clone(),
+            seen: self.seen.clone(),
             ..Self::of_kind(self.kind, links, self.first_target)
         }
     }

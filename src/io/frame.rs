@@ -1,23 +1,13 @@
-//! Tables in memory, read by the rules that hold for a file.
+//! Tables in memory.
 
-use super::Column;
-use super::columns;
-use super::edges::Parsed;
-use super::formats::Reading;
-use super::header::Header;
-use super::kind::KindHint;
-use super::matrix::{Entries, MatrixReader, ValueReader};
-use super::parquet_column::Fault;
-use super::values::Purpose;
-use crate::graph::{Kind, RawEdges, Side, SparseRows};
+use super::matrix::Entries;
+use super::value::Value;
+use crate::graph::{Key, Kind, RawEdges};
 use crate::{Error, Result};
-
-/// Rows in a block of edges, which is what threads share out.
-const BLOCK_ROWS: usize = 1 << 18;
 
 type Fetch = Box<dyn Fn(usize) -> Result<Column> + Send + Sync>;
 
-/// A table of edges, features or labels. Only the columns that are needed are fetched.
+/// A table of edges, features or labels, whose columns are fetched one at a time.
 #[non_exhaustive]
 pub struct Frame {
     /// Stands for the table in messages.
@@ -28,8 +18,27 @@ pub struct Frame {
     pub nodes: Option<Column>,
     /// Makes the table the entries of a sparse matrix of this shape: row, column and value.
     pub matrix_shape: Option<[u64; 2]>,
+    /// Some rows from all over the table, in order and as text. They show which columns hold
+    /// ids, so that the others need not be fetched.
+    pub sample: Option<Vec<Vec<String>>>,
     header: Vec<String>,
     fetch: Fetch,
+}
+
+/// One column of a [`Frame`].
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Column {
+    Integers(Vec<i64>),
+    /// NaN stands for a missing value.
+    Reals(Vec<f64>),
+    /// Row `i` holds `texts[codes[i]]`, or nothing if there is no such text.
+    Texts {
+        codes: Vec<i64>,
+        texts: Vec<String>,
+        /// The texts spell integers, such as those too large for [`Column::Integers`].
+        integers: bool,
+    },
 }
 
 impl Frame {
@@ -38,8 +47,15 @@ impl Frame {
         header: Vec<String>,
         fetch: impl Fn(usize) -> Result<Column> + Send + Sync + 'static,
     ) -> Self {
-        let (name, fetch) = ("the table".to_owned(), Box::new(fetch));
-        Self { name, kind: None, nodes: None, matrix_shape: None, header, fetch }
+        Self {
+            name: "the table".to_owned(),
+            kind: None,
+            nodes: None,
+            matrix_shape: None,
+            sample: None,
+            header,
+            fetch: Box::new(fetch),
+        }
     }
 
     /// A table of a source and a target for each edge.
@@ -47,62 +63,8 @@ impl Frame {
         let pairs = pairs.into_iter().map(|[a, b]| (a.to_string(), b.to_string()));
         let ids: [Vec<String>; 2] = <(_, _)>::from_iter(pairs).into();
         Self::new(["source", "target"].map(String::from).into(), move |at| {
-            let (codes, texts) = ((0..ids[at].len() as i64).collect(), ids[at].clone());
-            Ok(Column::Texts { codes, texts, integers: true })
-        })
-    }
-
-    pub(super) fn parse(&self, reading: Reading) -> Result<Parsed> {
-        let fault = |cause: String| self.fault(cause);
-        if let Some(shape) = self.matrix_shape {
-            let matrix = self.entries(|entries| MatrixReader::new(shape, entries, 0, reading))?;
-            return Ok(matrix.finish(self.kind, 1));
-        }
-        let header = Header::new(&self.header);
-        let ids = columns::of_ids(Some(&header), &[], reading.options).map_err(fault)?;
-        let values = columns::of_values(Some(&header), &[], reading, ids).map_err(fault)?;
-        let mut edges = RawEdges::default();
-        let mut keys = |side: Side| {
-            let (at, column) = (ids[side as usize], self.column(ids[side as usize])?);
-            edges.written_as_text[side as usize] = column.is_text();
-            column.keys(&mut edges).map_err(|fault| self.in_column(at, fault))
-        };
-        let (sources, targets) = (keys(Side::Source)?, keys(Side::Target)?);
-        for (quantity, at) in &values {
-            self.column(*at)?
-                .push(*quantity, &mut edges)
-                .map_err(|fault| self.in_column(*at, fault))?;
-        }
-        let lengths = [targets.len(), edges.weights.len(), edges.times.len()];
-        if lengths.iter().enumerate().any(|(at, &len)| len != sources.len() && (at == 0 || len > 0))
-        {
-            return Err(fault("its columns differ in length".into()));
-        }
-        for (sources, targets) in sources.chunks(BLOCK_ROWS).zip(targets.chunks(BLOCK_ROWS)) {
-            edges.push_block(sources.iter().zip(targets).map(|(&a, &b)| [a, b]).collect());
-        }
-        // Nothing says which side of a bipartite graph a lone node is on.
-        let has_one_side = reading.options.kind != Some(Kind::Bipartite);
-        if let Some(nodes) = &self.nodes
-            && reading.purpose == Purpose::Graph
-            && has_one_side
-        {
-            let keys = nodes.keys(&mut edges).map_err(|(_, cause)| format!("a node's id {cause}"));
-            for key in keys.map_err(fault)? {
-                edges.push_lone(Side::Source, key);
-                edges.push_lone(Side::Target, key);
-            }
-        }
-        Ok(Parsed {
-            edges,
-            hint: self
-                .kind
-                .map(KindHint::Stated)
-                .or(header.kind_hint(ids))
-                .unwrap_or(KindHint::None),
-            columns: (self.header.len() > 2 || ids != [0, 1])
-                .then(|| ids.map(|at| self.header[at].clone())),
-            unused_columns: self.header.len().saturating_sub(2 + values.len()),
+            let codes = (0..ids[at].len() as i64).collect();
+            Ok(Column::Texts { codes, texts: ids[at].clone(), integers: true })
         })
     }
 
@@ -110,15 +72,41 @@ impl Frame {
         &self.header
     }
 
-    pub(super) fn holds_text(&self, at: usize) -> Result<bool> {
-        Ok(self.column(at)?.is_text())
+    pub(super) fn column(&self, at: usize) -> Result<Column> {
+        if at >= self.header.len() {
+            return Err(self.fault(format!("has only {} columns", self.header.len())));
+        }
+        (self.fetch)(at)
     }
 
-    /// A column of ids or labels.
+    /// The id in each row of `column`, which is the one at `at`.
+    pub(super) fn keys(
+        &self,
+        at: usize,
+        column: &Column,
+        edges: &mut RawEdges,
+    ) -> Result<Vec<Option<Key>>> {
+        column.keys(edges).map_err(|(row, cause)| {
+            self.fault(format!("row {row} (from 0): `{}` {cause}", self.header[at]))
+        })
+    }
+
+    /// A column of ids or labels. A missing one is empty.
     pub(super) fn texts(&self, at: usize) -> Result<Vec<String>> {
         let mut names = RawEdges::default();
-        let keys = self.column(at)?.keys(&mut names).map_err(|fault| self.in_column(at, fault))?;
-        Ok(keys.into_iter().map(|key| names.name(key).into_owned()).collect())
+        let keys = self.keys(at, &self.column(at)?, &mut names)?;
+        Ok(keys.into_iter().map(|key| key.map_or_default(|key| names.name(key).into())).collect())
+    }
+
+    /// A column of ids, none of which may be missing.
+    pub(super) fn ids(&self, at: usize) -> Result<Vec<String>> {
+        let ids = self.texts(at)?;
+        match ids.iter().position(String::is_empty) {
+            Some(row) => {
+                Err(self.fault(format!("row {row} (from 0): `{}` is missing", self.header[at])))
+            }
+            None => Ok(ids),
+        }
     }
 
     pub(super) fn reals(&self, at: usize) -> Result<Vec<f64>> {
@@ -131,19 +119,17 @@ impl Frame {
         }
     }
 
-    /// The matrix that [`matrix_shape`](Self::matrix_shape) makes of it.
-    pub(super) fn values(&self) -> Result<SparseRows> {
-        Ok(self
-            .entries(|entries| ValueReader::new(self.matrix_shape.unwrap_or_default(), entries))?
-            .finish())
-    }
-
-    fn entries<M: Entries>(&self, start: impl FnOnce(u64) -> Result<M, String>) -> Result<M> {
-        let (Column::Integers(rows), Column::Integers(columns), values) =
-            (self.column(0)?, self.column(1)?, self.reals(2)?)
+    /// Reads it as a matrix. `start` gets the number of entries.
+    pub(super) fn entries<M: Entries>(
+        &self,
+        start: impl FnOnce(u64) -> Result<M, String>,
+    ) -> Result<M> {
+        let (Column::Integers(rows), Column::Integers(columns)) =
+            (self.column(0)?, self.column(1)?)
         else {
-            return Err(self.fault("the rows and columns of a matrix are integers".into()));
+            return Err(self.fault("the rows and columns of a matrix are integers"));
         };
+        let values = self.reals(2)?;
         let mut matrix = start(values.len() as u64).map_err(|cause| self.fault(cause))?;
         for ((row, column), value) in rows.into_iter().zip(columns).zip(values) {
             matrix.push([row as u64, column as u64], value).map_err(|cause| self.fault(cause))?;
@@ -151,18 +137,58 @@ impl Frame {
         Ok(matrix)
     }
 
-    fn column(&self, at: usize) -> Result<Column> {
-        match at < self.header.len() {
-            true => (self.fetch)(at),
-            false => Err(self.fault(format!("has only {} columns", self.header.len()))),
+    pub(super) fn fault(&self, cause: impl ToString) -> Error {
+        Error::file(self.name.as_ref(), cause)
+    }
+}
+
+impl Column {
+    pub(super) fn rows(&self) -> usize {
+        match self {
+            Self::Integers(values) => values.len(),
+            Self::Reals(values) => values.len(),
+            Self::Texts { codes, .. } => codes.len(),
         }
     }
 
-    fn in_column(&self, at: usize, (row, cause): Fault) -> Error {
-        self.fault(format!("row {row} (from 0): `{}` {cause}", self.header[at]))
+    pub(super) fn is_text(&self) -> bool {
+        matches!(self, Self::Texts { integers: false, .. })
     }
 
-    fn fault(&self, cause: String) -> Error {
-        Error::file(self.name.as_ref(), cause)
+    #[inline]
+    pub(super) fn value(&self, row: usize) -> Value<'_> {
+        match self {
+            Self::Integers(values) => Value::Whole(values[row].into()),
+            Self::Reals(values) if values[row].is_nan() => Value::Missing,
+            Self::Reals(values) => Value::Real(values[row]),
+            Self::Texts { codes, texts, .. } => texts
+                .get(codes[row] as usize)
+                .map_or(Value::Missing, |text| Value::of_text(text.as_bytes())),
+        }
+    }
+
+    /// The id in each row. A fault comes with its row.
+    pub(super) fn keys(
+        &self,
+        edges: &mut RawEdges,
+    ) -> Result<Vec<Option<Key>>, (usize, &'static str)> {
+        // Each distinct text is looked up once.
+        let of_texts: Vec<_> = match self {
+            Self::Texts { texts, .. } => {
+                texts.iter().map(|text| Value::of_text(text.as_bytes()).key(edges)).collect()
+            }
+            _ => Vec::new(),
+        };
+        let mut keys = Vec::with_capacity(self.rows());
+        for row in 0..self.rows() {
+            let key = match self {
+                Self::Texts { codes, .. } => {
+                    *of_texts.get(codes[row] as usize).unwrap_or(&Ok(None))
+                }
+                _ => self.value(row).key(edges),
+            };
+            keys.push(key.map_err(|cause| (row, cause))?);
+        }
+        Ok(keys)
     }
 }

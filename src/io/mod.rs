@@ -1,51 +1,28 @@
-//! Readers and writers. One reader serves every command that takes edges.
+//! Readers and writers. One reader, in `edges`, serves every command that takes edges.
 
-mod columns;
-mod dialect;
 mod edges;
-mod features;
-mod fields;
-mod folder;
-mod formats;
 mod frame;
-mod frame_column;
 mod header;
-mod kind;
-mod labels;
-mod lookalikes;
 mod matrix;
-mod matrix_market;
-mod node_file;
-mod npy;
-mod npy_array;
-mod npz;
+mod nodes;
+mod numpy;
 mod origin;
 mod output;
-mod packed;
-mod pairs;
 mod parquet;
-mod parquet_column;
-mod parquet_table;
-mod rows;
-mod sample;
-mod separator;
 mod source;
-mod summary;
-mod table;
 pub(crate) mod tensors;
 mod text;
-mod values;
+mod value;
 
-pub use edges::{EdgeList, Format, ReadOptions, read_held_out, read_node_ids};
-pub use features::Features;
-pub use fields::Separator;
-pub use folder::OutputFolder;
-pub use frame::Frame;
-pub use frame_column::Column;
-pub use labels::Labels;
-pub use npy::write_npy;
+pub use edges::{
+    EdgeList, Format, PairList, ReadOptions, ReadSummary, describe_columns, read_held_out,
+};
+pub use frame::{Column, Frame};
+pub use nodes::{Features, Labels, read_node_ids};
+pub use numpy::npy::write_npy;
 pub use origin::Origin;
-pub use output::{OutputFile, write_edges, write_field};
-pub use pairs::PairList;
-pub use summary::{ReadSummary, describe_columns};
-pub use table::{Cell, TableFile, TableFormat, TableWriter};
+pub use output::{
+    Cell, Contents, OutputFile, OutputFolder, RUN_FILES, TableFile, TableFormat, TableWriter,
+    discard_unfinished, write_edges, write_field,
+};
+pub use text::fields::Separator;

@@ -1,12 +1,8 @@
-//! Where edges come from.
+//! Where a table comes from.
 
 use std::path::{Path, PathBuf};
 
-use super::edges::Parsed;
-use super::formats::Reading;
-use super::values::Purpose;
-use super::{Frame, ReadOptions};
-use crate::Result;
+use super::frame::Frame;
 
 /// A file, or a table in memory. Any path converts into one, and so does a [`Frame`].
 #[non_exhaustive]
@@ -33,14 +29,6 @@ impl Origin {
         match self {
             Self::File(path) => path,
             Self::Frame(frame) => Path::new(&frame.name),
-        }
-    }
-
-    pub(super) fn parse(&self, options: &ReadOptions, purpose: Purpose) -> Result<Parsed> {
-        let reading = Reading { path: self.name(), options, purpose };
-        match self {
-            Self::File(_) => reading.open(),
-            Self::Frame(frame) => reading.not_empty(frame.parse(reading)?),
         }
     }
 }

@@ -9,7 +9,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
 use crate::error::AtPath;
-use crate::graph::{Csr, Graph, Ids, Kind};
+use crate::graph::{Csr, Graph, IdType, Ids, Kind};
 use crate::{Error, Result};
 
 const _: () = assert!(
@@ -45,19 +45,26 @@ pub fn write(
     file.set_permissions(usual).and_then(|()| file.sync_all()).at(shown).map(|()| file)
 }
 
-pub fn map(path: &Path) -> Result<memmap2::Mmap> {
+pub fn map(file: &File) -> std::io::Result<memmap2::Mmap> {
     // SAFETY: this crate replaces files by renaming, and never changes one in place.
-    File::open(path).and_then(|file| unsafe { memmap2::Mmap::map(&file) }).at(path)
+    unsafe { memmap2::Mmap::map(file) }
 }
 
 pub fn of_graph<'a>(ids: &'a Ids, graph: &'a Graph) -> Tensors<'a> {
     let ((text, ends), links) = (ids.parts(), graph.outward());
-    vec![
+    let mut arrays = vec![
         ("offsets", tensor(Dtype::U64, &[links.offsets().len()], links.offsets())),
         ("targets", tensor(Dtype::U32, &[links.entries()], links.columns())),
         ("id_text", tensor(Dtype::U8, &[text.len()], text.as_bytes())),
         ("id_ends", tensor(Dtype::U64, &[ends.len()], ends)),
-    ]
+    ];
+    if let Some(seen) = graph.seen() {
+        arrays.extend([
+            ("seen_offsets", tensor(Dtype::U64, &[seen.offsets().len()], seen.offsets())),
+            ("seen_targets", tensor(Dtype::U32, &[seen.entries()], seen.columns())),
+        ]);
+    }
+    arrays
 }
 
 /// `None` unless the arrays of [`of_graph`] make a graph of this kind.
@@ -65,14 +72,20 @@ pub fn to_graph(
     file: &SafeTensors,
     kind: Kind,
     first_target: usize,
-    text_ids: [bool; 2],
+    id_types: [IdType; 2],
 ) -> Option<(Ids, Graph)> {
     let text = String::from_utf8(values(file, "id_text")?).ok()?;
     let mut ids = Ids::from_parts(text, values(file, "id_ends")?, first_target)?;
-    ids.written_as_text = text_ids;
+    ids.types = id_types;
     let links = Csr::from_parts(values(file, "offsets")?, values(file, "targets")?, ids.len())?;
     let two_sides = (1..ids.len()).contains(&first_target);
     let sound =
         links.rows() == ids.len() && !ids.is_empty() && two_sides == (kind == Kind::Bipartite);
-    sound.then(|| (ids, Graph::of_kind(kind, links, first_target)))
+    let mut graph = sound.then(|| Graph::of_kind(kind, links, first_target))?;
+    if let Some(offsets) = values(file, "seen_offsets") {
+        let seen = Csr::from_parts(offsets, values(file, "seen_targets")?, ids.len());
+        let seen = seen.filter(|seen| seen.rows() == ids.len())?;
+        graph = graph.with_seen(&seen.pairs().collect::<Vec<_>>());
+    }
+    Some((ids, graph))
 }

@@ -19,19 +19,21 @@ impl Query {
         Self { words: Array::zeros(gpu, 2 * slots + 1 + links), slots, allowed: None }
     }
 
-    pub fn upload(gpu: &Gpu, slots: usize, lists: &[(u32, &[u32])]) -> Self {
-        let query = Self::with_capacity(gpu, slots, lists.iter().map(|(_, list)| list.len()).sum());
+    pub fn upload(gpu: &Gpu, slots: usize, lists: &[(u32, impl AsRef<[u32]>)]) -> Self {
+        let links = lists.iter().map(|(_, list)| list.as_ref().len()).sum();
+        let query = Self::with_capacity(gpu, slots, links);
         query.write(lists);
         query
     }
 
     /// Slots past the given lists get node 0 and an empty list.
-    pub fn write(&self, lists: &[(u32, &[u32])]) {
+    pub fn write(&self, lists: &[(u32, impl AsRef<[u32]>)]) {
         assert!(lists.len() <= self.slots);
         let header = 2 * self.slots + 1;
         let mut words = vec![0; header];
         for slot in 0..self.slots {
-            let (source, list) = lists.get(slot).copied().unwrap_or_default();
+            let (source, list) =
+                lists.get(slot).map_or_default(|(source, list)| (*source, list.as_ref()));
             words.extend_from_slice(list);
             words[slot] = source;
             words[self.slots + slot + 1] = (words.len() - header) as u32;

@@ -1,5 +1,7 @@
 //! Top-K lists by dot products, on the device.
 
+use std::borrow::Cow;
+
 use super::{DeviceEmbeddings, Ranker, Request};
 use crate::gpu::{Array, Gpu, Matrix, Program};
 use crate::graph::NodeScores;
@@ -42,11 +44,8 @@ impl<'a> EmbeddingRanker<'a> {
         self.query.write(&self.known_links(batch));
     }
 
-    fn known_links(&self, batch: &[u32]) -> Vec<(u32, &'a [u32])> {
-        batch
-            .iter()
-            .map(|&source| (source, self.request.known.outward().row(source as usize)))
-            .collect()
+    fn known_links(&self, batch: &[u32]) -> Vec<(u32, Cow<'a, [u32]>)> {
+        batch.iter().map(|&source| (source, self.request.known.excluded(source))).collect()
     }
 }
 

@@ -5,8 +5,8 @@ use crate::Result;
 use crate::gpu::{Gpu, Kernels, Program, Table};
 use crate::ops::{self, NODE_TRAITS, Neighbourhoods, PAIR_FEATURES, Pairs, WALK_CANDIDATES};
 
-/// A longer list takes as many as its length.
-const EMBEDDING_CANDIDATES: usize = 160;
+/// The same for a list of any length, so that a short list is the start of a long one.
+pub(super) const EMBEDDING_CANDIDATES: usize = 160;
 
 pub struct Candidates<'a> {
     /// Holds the batches, and loads one for the program.
@@ -24,7 +24,7 @@ impl<'a> Candidates<'a> {
         request: Request<'a>,
     ) -> Result<Self> {
         let graph = Neighbourhoods::upload(gpu, request.known)?;
-        let k = request.k.max(EMBEDDING_CANDIDATES).min(request.known.targets().len());
+        let k = EMBEDDING_CANDIDATES.min(request.known.targets().len());
         let feature_bytes = if gpu.kernels() == Kernels::Lavapipe { 24 << 20 } else { 96 << 20 };
         // From a table that is spread, each candidate's vector comes along too.
         let vector = if embeddings.target().is_spread() { embeddings.target().cols() } else { 0 };

@@ -103,8 +103,7 @@ fn popularity<'a>(request: &Request<'a>) -> Shortlist<'a> {
     ranked.sort_unstable_by_key(|&(_, degree)| Reverse(degree));
     Box::new(move |source| {
         // Enough to fill the list even if the source and all its links are among them.
-        let lowest =
-            ranked.get(k + graph.outward().degree(source as usize)).map_or(0, |last| last.1);
+        let lowest = ranked.get(k + graph.excluded(source).len()).map_or(0, |last| last.1);
         let enough = ranked.iter().take_while(|&&(_, degree)| degree >= lowest);
         enough.map(|&(node, degree)| (node, degree as f32)).collect()
     })
@@ -143,11 +142,12 @@ impl HeuristicRanker<'_> {
             b.1.total_cmp(&a.1).then_with(|| (hash(a.0), a.0).cmp(&(hash(b.0), b.0)))
         };
         let is_target = |node: u32| node != source && self.request.allows(node);
-        let is_new = |node: u32| !known.outward().contains([source, node]);
+        let excluded = known.excluded(source);
+        let is_new = |node: u32| excluded.binary_search(&node).is_err();
 
         let mut list = (self.shortlist)(source);
         list.retain(|&(node, score)| score > 0.0 && is_target(node));
-        let enough = k + known.outward().degree(source as usize);
+        let enough = k + excluded.len();
         if list.len() > enough {
             list.select_nth_unstable_by(enough, best_first);
             list.truncate(enough);

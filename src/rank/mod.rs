@@ -6,6 +6,7 @@ mod candidates;
 mod embeddings;
 mod evaluator;
 mod heuristics;
+mod long_lists;
 mod metrics;
 mod pair_metrics;
 mod ranker;

@@ -11,7 +11,7 @@ const MAX_BATCH_ENTRIES: usize = 1 << 22;
 
 /// The lists that are wanted, in batches, so that memory does not grow with their number.
 pub struct Request<'a> {
-    /// A list holds neither its source nor the source's links here.
+    /// A list holds neither its source nor what this graph excludes for it.
     pub known: &'a Graph,
     /// If given, no other node is offered.
     pub allowed: Option<&'a NodeSet>,
@@ -65,7 +65,7 @@ impl<'a> Request<'a> {
     }
 
     pub(super) fn known_count(&self, batch: &[u32]) -> usize {
-        batch.iter().map(|&source| self.known.outward().degree(source as usize)).sum()
+        batch.iter().map(|&source| self.known.excluded(source).len()).sum()
     }
 }
 

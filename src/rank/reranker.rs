@@ -1,11 +1,16 @@
 //! The second stage: a small network that orders candidates by the graph around them.
 
-use super::{Candidates, DeviceEmbeddings, EmbeddingRanker, Embeddings, Request, traits_on_host};
+use super::candidates::EMBEDDING_CANDIDATES;
+use super::long_lists::LongLists;
+use super::{
+    Candidates, DeviceEmbeddings, EmbeddingRanker, Embeddings, Ranker, Request, traits_on_host,
+};
 use crate::Result;
 use crate::gpu::{Gpu, Matrix, Program, Table};
 use crate::graph::{Graph, Pair};
 use crate::ops::{
     self, GROUP, NODE_TRAITS, Neighbourhoods, PAIR_FEATURES, Pairs, Query, RankedLists,
+    WALK_CANDIDATES,
 };
 
 /// Rows of pairs that are scored at once.
@@ -49,6 +54,29 @@ impl Reranker {
     }
 
     pub(crate) fn ranker<'a>(
+        &self,
+        gpu: &Gpu,
+        embeddings: &DeviceEmbeddings,
+        request: Request<'a>,
+    ) -> Result<Box<dyn Ranker + 'a>> {
+        if request.k <= EMBEDDING_CANDIDATES {
+            return Ok(Box::new(self.best_candidates(gpu, embeddings, request)?));
+        }
+        let Request { known, allowed, sources, k, seed, .. } = request;
+        let most = request.batches.iter().map(|batch| batch.len()).max().unwrap_or(1);
+        let all_candidates = Request { k: EMBEDDING_CANDIDATES + WALK_CANDIDATES, ..request };
+        let second_stage = self.best_candidates(gpu, embeddings, all_candidates)?;
+        // Both rankers take these batches, so none may be larger than the second stage's.
+        let batches =
+            second_stage.request.batches.iter().flat_map(|batch| batch.chunks(most)).collect();
+        let request = Request { known, allowed, sources, batches, k, seed };
+        Ok(Box::new(LongLists {
+            second_stage,
+            embeddings: EmbeddingRanker::new(gpu, embeddings, request)?,
+        }))
+    }
+
+    fn best_candidates<'a>(
         &self,
         gpu: &Gpu,
         embeddings: &DeviceEmbeddings,

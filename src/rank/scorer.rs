@@ -28,9 +28,7 @@ impl DeviceScorer<'_> {
             Self::Embeddings(vectors, None) => {
                 Box::new(EmbeddingRanker::new(gpu, vectors, request)?)
             }
-            Self::Embeddings(vectors, Some(reranker)) => {
-                Box::new(reranker.ranker(gpu, vectors, request)?)
-            }
+            Self::Embeddings(vectors, Some(reranker)) => reranker.ranker(gpu, vectors, request)?,
             Self::Heuristic(heuristic) => heuristic.ranker(request),
         })
     }

@@ -11,7 +11,7 @@ use super::training::{self, new_record};
 use super::{Dataset, Run};
 use crate::error::AtPath;
 use crate::gpu::Gpu;
-use crate::io::OutputFolder;
+use crate::io::{Contents, OutputFolder, RUN_FILES};
 use crate::models::Recipe;
 use crate::train::Epoch;
 use crate::{Error, Result};
@@ -53,7 +53,8 @@ impl RunFolder {
     }
 
     fn claim(path: &Path, force: bool, resumes: bool) -> Result<Self> {
-        let output = OutputFolder::create(path, true, &[MANIFEST, GRAPH, MODEL, CHECKPOINT])?;
+        let contents = Contents { what: "a run", files: RUN_FILES, is_own: format::is_run_folder };
+        let output = OutputFolder::create(path, true, contents)?;
         Ok(Self { path: output.path().to_owned(), output: Some(output), force, resumes })
     }
 

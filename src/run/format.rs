@@ -1,8 +1,8 @@
 //! A run's files. docs/run-folder.md describes the format.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::io::{self, BufReader};
+use std::fs::File;
+use std::io::{self, BufReader, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -12,20 +12,22 @@ use serde::{Deserialize, Serialize};
 
 use super::{Record, Run};
 use crate::error::AtPath;
-use crate::graph::Kind;
+use crate::graph::{IdType, Kind, Layout};
 use crate::host::Values;
-use crate::io::OutputFolder;
 use crate::io::tensors::{self, Tensors, tensor, values};
+use crate::io::{OutputFolder, RUN_FILES};
 use crate::ops::NODE_TRAITS;
 use crate::rank::{Embeddings, Heuristic, Reranker, Roles, Scorer};
 use crate::{Error, Result};
 
 /// Each version only adds to the one before, so one reader opens them all.
-pub(super) const FORMAT_VERSION: u32 = 2;
-pub(super) const MANIFEST: &str = "run.json";
-pub(super) const GRAPH: &str = "graph.safetensors";
-pub(super) const MODEL: &str = "model.safetensors";
-pub(super) const CHECKPOINT: &str = "checkpoint.zip";
+pub(super) const FORMAT_VERSION: u32 = 3;
+pub(super) const MANIFEST: &str = RUN_FILES[0];
+pub(super) const GRAPH: &str = RUN_FILES[1];
+pub(super) const MODEL: &str = RUN_FILES[2];
+/// It stands apart, so that the other files do not depend on how the edges were written.
+const READING: &str = RUN_FILES[3];
+pub(super) const CHECKPOINT: &str = RUN_FILES[4];
 /// Vectors of fewer bytes are copied.
 const LEAST_MAPPED_BYTES: usize = 256 << 20;
 
@@ -45,6 +47,9 @@ struct Manifest {
     /// For sources and for targets: a typed column held the ids as text.
     #[serde(default)]
     text_ids: [bool; 2],
+    /// Likewise: the ids were integers until an update added text.
+    #[serde(default)]
+    mixed_ids: [bool; 2],
     /// The CRC-32 of each other file.
     checksums: BTreeMap<String, u32>,
     #[serde(flatten)]
@@ -76,10 +81,14 @@ pub(super) fn write(output: &OutputFolder, run: &Run) -> Result<()> {
         kind: run.graph.kind(),
         first_target: run.graph.targets().start,
         heuristic,
-        text_ids: run.ids.written_as_text,
+        text_ids: run.ids.types.map(|id_type| id_type == IdType::Text),
+        mixed_ids: run.ids.types.map(|id_type| id_type == IdType::Mixed),
         checksums,
         record: run.record.clone(),
     };
+    if let Some(layout) = &run.ids.layout {
+        output.write(READING, |out| Ok(serde_json::to_writer_pretty(out, layout)?))?;
+    }
     output.write(MANIFEST, |out| Ok(serde_json::to_writer_pretty(out, &manifest)?))
 }
 
@@ -87,10 +96,10 @@ pub(super) fn write(output: &OutputFolder, run: &Run) -> Result<()> {
 fn write_tensors(output: &OutputFolder, name: &str, arrays: Tensors) -> Result<(String, u32)> {
     let shown = output.path().join(name);
     let file = tensors::write(arrays, None, &output.staged().join(name), &shown)?;
-    Ok((name.to_owned(), checksum(file).at(&shown)?))
+    Ok((name.to_owned(), checksum(&file).at(&shown)?))
 }
 
-fn checksum(file: fs::File) -> io::Result<u32> {
+fn checksum(file: &File) -> io::Result<u32> {
     let mut summed = flate2::CrcReader::new(BufReader::with_capacity(1 << 20, file));
     io::copy(&mut summed, &mut io::sink()).map(|_| summed.crc().sum())
 }
@@ -98,11 +107,19 @@ fn checksum(file: fs::File) -> io::Result<u32> {
 impl Run {
     /// Opens a run folder of this release or of any earlier one.
     pub fn load(path: impl AsRef<Path>) -> Result<Self> {
-        let folder = path.as_ref();
-        let manifest = read_manifest(folder)?;
-        let (ids, graph) = read_tensors(folder, GRAPH, &manifest, |file, _| {
-            tensors::to_graph(file, manifest.kind, manifest.first_target, manifest.text_ids)
+        let files = RunFiles::open(path.as_ref());
+        let manifest = files.manifest()?;
+        let id_types = [0, 1].map(|side| {
+            if manifest.mixed_ids[side] {
+                IdType::Mixed
+            } else {
+                IdType::of_column(manifest.text_ids[side])
+            }
+        });
+        let (mut ids, graph) = files.tensors(GRAPH, &manifest, |file, _| {
+            tensors::to_graph(file, manifest.kind, manifest.first_target, id_types)
         })?;
+        ids.layout = files.layout()?;
         let read_embeddings = |file: &SafeTensors, map: &Arc<Mmap>| {
             let dim = *file.tensor("source").ok()?.shape().get(1)?;
             let vectors = Roles::new(vectors(file, map, "source")?, vectors(file, map, "target"));
@@ -117,35 +134,103 @@ impl Run {
         };
         let (scorer, reranker) = match manifest.heuristic {
             Some(heuristic) => (Scorer::Heuristic(heuristic), None),
-            None => read_tensors(folder, MODEL, &manifest, read_embeddings)?,
+            None => files.tensors(MODEL, &manifest, read_embeddings)?,
         };
         Ok(Self { ids, graph, scorer, reranker, record: manifest.record })
     }
 }
 
 pub(super) fn read_record(folder: &Path) -> Result<Record> {
-    read_manifest(folder).map(|manifest| manifest.record)
+    RunFiles::open(folder).manifest().map(|manifest| manifest.record)
 }
 
-fn read_manifest(folder: &Path) -> Result<Manifest> {
-    let path = folder.join(MANIFEST);
-    if !path.is_file() {
-        return Err(Error::io(
-            folder,
-            io::ErrorKind::NotFound,
-            &match folder.join(CHECKPOINT).exists() {
-                true => {
-                    "holds only a checkpoint; finish it with the same `train` command and --resume"
-                        .to_owned()
-                }
-                false => format!("is not a run folder: it has no {MANIFEST}"),
-            },
-        ));
+/// Whether the folder holds a run or a checkpoint of this program's, even a damaged one.
+pub(super) fn is_run_folder(folder: &Path) -> bool {
+    const START_BYTES: u64 = 4096;
+    let mentions = |name: &str, words: &[&str]| {
+        let mut start = Vec::new();
+        let read = File::open(folder.join(name))
+            .and_then(|file| file.take(START_BYTES).read_to_end(&mut start));
+        read.is_ok()
+            && words.iter().all(|word| memchr::memmem::find(&start, word.as_bytes()).is_some())
+    };
+    let has_only_a_checkpoint =
+        [MANIFEST, GRAPH, MODEL].iter().all(|name| !folder.join(name).exists());
+    mentions(MANIFEST, &["\"format_version\"", "\"first_target\""])
+        || mentions(GRAPH, &["\"id_text\"", "\"id_ends\""])
+        || has_only_a_checkpoint && mentions(CHECKPOINT, &["state.json", "format_version"])
+}
+
+/// The files of one run, held open, so that a run which replaces it meanwhile changes nothing.
+struct RunFiles<'a> {
+    folder: &'a Path,
+    files: BTreeMap<&'static str, io::Result<File>>,
+}
+
+impl<'a> RunFiles<'a> {
+    fn open(folder: &'a Path) -> Self {
+        loop {
+            let before = same_file::Handle::from_path(folder).ok();
+            let files =
+                [MANIFEST, GRAPH, MODEL, READING].map(|name| (name, File::open(folder.join(name))));
+            if same_file::Handle::from_path(folder).ok() == before {
+                return Self { folder, files: files.into() };
+            }
+        }
     }
-    let text = fs::read(&path).at(&path)?;
-    check_version(&text, &path)?;
-    serde_json::from_slice(&text)
-        .map_err(|cause| Error::file(&path, format!("is damaged: {cause}")))
+
+    fn get(&self, name: &str) -> Result<&File> {
+        let file = self.files[name].as_ref();
+        file.map_err(|cause| Error::io(&self.folder.join(name), cause.kind(), &cause.to_string()))
+    }
+
+    fn is_missing(&self, name: &str) -> bool {
+        let kinds = [io::ErrorKind::NotFound, io::ErrorKind::NotADirectory];
+        self.files[name].as_ref().is_err_and(|cause| kinds.contains(&cause.kind()))
+    }
+
+    fn manifest(&self) -> Result<Manifest> {
+        if self.is_missing(MANIFEST) {
+            let cause = if self.folder.join(CHECKPOINT).exists() {
+                "holds only a checkpoint; finish it with the same `train` command and --resume"
+                    .to_owned()
+            } else {
+                format!("is not a run folder: it has no {MANIFEST}")
+            };
+            return Err(Error::io(self.folder, io::ErrorKind::NotFound, &cause));
+        }
+        let path = self.folder.join(MANIFEST);
+        let mut text = Vec::new();
+        self.get(MANIFEST)?.read_to_end(&mut text).at(&path)?;
+        check_version(&text, &path)?;
+        serde_json::from_slice(&text)
+            .map_err(|cause| Error::file(&path, format!("is damaged: {cause}")))
+    }
+
+    fn layout(&self) -> Result<Option<Box<Layout>>> {
+        if self.is_missing(READING) {
+            return Ok(None);
+        }
+        serde_json::from_reader(BufReader::new(self.get(READING)?)).map_err(|cause| {
+            Error::file(&self.folder.join(READING), format!("is damaged: {cause}"))
+        })
+    }
+
+    fn tensors<T>(
+        &self,
+        name: &str,
+        manifest: &Manifest,
+        decode: impl FnOnce(&SafeTensors, &Arc<Mmap>) -> Option<T>,
+    ) -> Result<T> {
+        let path = self.folder.join(name);
+        let file = self.get(name)?;
+        if manifest.checksums.get(name) != Some(&checksum(file).at(&path)?) {
+            return Err(Error::file(&path, "is truncated or damaged: its checksum does not match"));
+        }
+        let map = Arc::new(tensors::map(file).at(&path)?);
+        (SafeTensors::deserialize(&map).ok().and_then(|file| decode(&file, &map)))
+            .ok_or_else(|| Error::file(&path, "is damaged: its arrays do not fit the run"))
+    }
 }
 
 /// `json` is from the file at `path`.
@@ -160,21 +245,6 @@ pub(super) fn check_version(json: &[u8], path: &Path) -> Result<()> {
         )),
         Err(cause) => Err(Error::file(path, format!("is damaged: {cause}"))),
     }
-}
-
-fn read_tensors<T>(
-    folder: &Path,
-    name: &str,
-    manifest: &Manifest,
-    decode: impl FnOnce(&SafeTensors, &Arc<Mmap>) -> Option<T>,
-) -> Result<T> {
-    let path = folder.join(name);
-    if manifest.checksums.get(name) != Some(&fs::File::open(&path).and_then(checksum).at(&path)?) {
-        return Err(Error::file(&path, "is truncated or damaged: its checksum does not match"));
-    }
-    let map = Arc::new(tensors::map(&path)?);
-    (SafeTensors::deserialize(&map).ok().and_then(|file| decode(&file, &map)))
-        .ok_or_else(|| Error::file(&path, "is damaged: its arrays do not fit the run"))
 }
 
 fn vectors(file: &SafeTensors, map: &Arc<Mmap>, name: &str) -> Option<Values> {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Dataset, Record};
 use crate::Recipe;
-use crate::graph::{HeldOut, Kind};
+use crate::graph::{Csr, HeldOut, Kind};
 
 /// Checksums of the data. They do not depend on how its files were written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,8 @@ pub struct Inputs {
     test: u32,
     #[serde(default)]
     init: u32,
+    #[serde(default)]
+    seen: u32,
 }
 
 fn checksum<T: bytemuck::Pod>(parts: impl IntoIterator<Item = impl AsRef<[T]>>) -> u32 {
@@ -48,6 +50,7 @@ impl Inputs {
             valid: held_out(&data.valid),
             test: held_out(&data.test),
             init: checksum(&data.init),
+            seen: checksum(graph.seen().into_iter().flat_map(Csr::pairs)),
         }
     }
 
@@ -66,6 +69,7 @@ impl Inputs {
             (self.links != now.links, "graph's edges"),
             (self.weights != now.weights, "graph's weights"),
             (self.times != now.times, "graph's times"),
+            (self.seen != now.seen, "pairs that are no links"),
             (self.valid != now.valid, "validation edges"),
             (self.test != now.test, "test edges"),
             (self.init != now.init, "vectors of --init"),

@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::Run;
 use crate::gpu::Gpu;
 use crate::graph::{HeldOut, NodeSet, Pair, PerThread, SharedNeighbours, Side};
-use crate::io::{Origin, ReadOptions, read_held_out};
+use crate::io::{Origin, PairList, ReadOptions, read_held_out};
 use crate::rank::{DEFAULT_CUTS, DeviceScorer, Evaluation, Request, Reranker, Scorer};
 use crate::{Error, Result};
 
@@ -94,6 +94,11 @@ impl Run {
         Ok(held_out)
     }
 
+    /// Reads pairs to score, in the way in which the run's own file was read.
+    pub fn read_pairs(&self, origin: impl Into<Origin>, options: &ReadOptions) -> Result<PairList> {
+        PairList::read_beside(&origin.into(), options, Some(&self.ids), self.graph.kind())
+    }
+
     /// The node numbers of a pair that can be scored: two different nodes, a source and a target.
     pub fn pair(&self, source: &str, target: &str) -> Option<Pair> {
         Some([self.source(source)?, self.ids.find(Side::Target, target)?]).filter(|[a, b]| a != b)
@@ -123,12 +128,12 @@ impl<'a> Ranking<'a> {
     }
 
     /// Offers only the targets with these ids, or with `offered` false, never those. Returns how
-    /// many ids are no target's. It fails if none is, since a list in the wrong form would bar nothing.
+    /// many ids are no target's. It fails if that leaves none to offer.
     pub fn restrict(&mut self, ids: &[String], offered: bool) -> Result<usize> {
         let found = || ids.iter().filter_map(|id| self.run.ids.find(Side::Target, id));
         let (listed, unknown) =
             (NodeSet::new(self.run.graph.nodes(), found()), ids.len() - found().count());
-        if unknown > 0 && unknown == ids.len() {
+        if offered && unknown > 0 && unknown == ids.len() {
             return Err(Error::Data("none of the listed ids is a target in the graph".into()));
         }
         *self = self.clone().only(|node| listed.contains(node) == offered);

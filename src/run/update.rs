@@ -1,13 +1,23 @@
 //! Taking new edges and nodes into a run, without training.
 
 use super::{Record, Run, placement};
-use crate::graph::Graph;
-use crate::io::EdgeList;
+use crate::graph::{Csr, Graph};
+use crate::io::{EdgeList, Origin, ReadOptions};
 use crate::rank::{Embeddings, Reranker, Scorer};
 use crate::{Error, Result};
 
 impl Run {
-    /// This run with the edges of `new` as well, which has to be read as the same kind of graph.
+    /// Reads edges for [`update`](Self::update), in the way in which the run's own file was read.
+    /// There may be none.
+    pub fn read_new_edges(
+        &self,
+        origin: impl Into<Origin>,
+        options: &ReadOptions,
+    ) -> Result<EdgeList> {
+        EdgeList::read_additions(&origin.into(), options, &self.ids, self.graph.kind())
+    }
+
+    /// This run with the edges of `new` as well, which [`read_new_edges`](Self::read_new_edges) reads.
     ///
     /// New nodes get vectors from their neighbours'. An old node with new links moves a little, and
     /// any other keeps its vectors exactly. The metrics are dropped, since they no longer apply.
@@ -22,7 +32,10 @@ impl Run {
         let (ids, [old_nodes, new_nodes]) = self.ids.union(&new.ids)?;
         let before = self.graph.renumbered(&old_nodes, ids.len(), ids.first_target());
         let links = before.outward().union(&new.graph.outward().renumbered(&new_nodes, ids.len()));
-        let graph = Graph::of_kind(kind, links, ids.first_target());
+        let new_seen = new.graph.seen().into_iter().flat_map(Csr::pairs);
+        let new_seen = new_seen.map(|pair| pair.map(|node| new_nodes[node as usize]));
+        let seen: Vec<_> = before.seen().into_iter().flat_map(Csr::pairs).chain(new_seen).collect();
+        let graph = Graph::of_kind(kind, links, ids.first_target()).with_seen(&seen);
 
         let (scorer, reranker) = match &self.scorer {
             Scorer::Embeddings(Embeddings { dim, vectors }) => {

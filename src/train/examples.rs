@@ -12,8 +12,11 @@ use crate::rank::{Candidates, DeviceEmbeddings, Request};
 
 /// The rows of one link: its own features, then those of candidates that are not links.
 pub const GROUP_ROWS: usize = 64;
-/// Links whose rows are gathered at once. The first such block gives the features' moments.
+/// The most links whose rows are gathered at once.
 const BLOCK_LINKS: usize = 256;
+/// The first links give the features' moments. Their number must not follow the device's memory.
+const MOMENT_LINKS: usize = 256;
+const LINK_VALUES: usize = GROUP_ROWS * PAIR_FEATURES;
 
 pub struct Examples {
     /// Standardised features.
@@ -50,6 +53,10 @@ impl Examples {
             // A plan allows for every link being found.
             return Ok(Self { links: hidden.len(), ..examples });
         }
+        let block_links =
+            BLOCK_LINKS.min(gpu.workspace_bytes(usize::MAX).div_ceil(4 * LINK_VALUES));
+        // Rows wait on the host until there are enough to give the moments.
+        let mut waiting = Vec::new();
         for batch in &first_stage.request.batches {
             first_stage.load(batch);
             program.run()?;
@@ -68,23 +75,32 @@ impl Examples {
                     picked.extend([link].iter().chain(others.iter().cycle()).take(GROUP_ROWS));
                 }
             }
-            let most_links =
-                gpu.workspace_bytes(usize::MAX).div_ceil(4 * GROUP_ROWS * PAIR_FEATURES);
-            for block in picked.chunks(BLOCK_LINKS.min(most_links) * GROUP_ROWS) {
-                examples.append(gpu, &pairs.features, block)?;
+            for block in picked.chunks(block_links * GROUP_ROWS) {
+                let raw = gathered(gpu, &pairs.features, block)?;
+                if !examples.scales.is_empty() {
+                    examples.append(gpu, &raw)?;
+                    continue;
+                }
+                waiting.extend(raw.read()?);
+                if waiting.len() >= MOMENT_LINKS * LINK_VALUES {
+                    examples.start_with(gpu, &std::mem::take(&mut waiting), block_links)?;
+                }
             }
+        }
+        if !waiting.is_empty() {
+            examples.start_with(gpu, &waiting, block_links)?;
         }
         Ok(examples)
     }
 
-    fn append(&mut self, gpu: &Gpu, features: &Matrix, picked: &[u32]) -> Result<()> {
-        let raw = Matrix::zeros(gpu, picked.len(), PAIR_FEATURES);
-        let rows = Array::upload(gpu, picked);
-        Program::of(gpu, |program| ops::gather(program, &features.clone().into(), &rows, &raw))
-            .run()?;
-        if self.links == 0 {
-            (self.scales, self.shifts) = standardisation(&raw.read()?);
-        }
+    fn start_with(&mut self, gpu: &Gpu, raw: &[f32], block_links: usize) -> Result<()> {
+        (self.scales, self.shifts) =
+            standardisation(&raw[..raw.len().min(MOMENT_LINKS * LINK_VALUES)]);
+        let mut blocks = raw.chunks(block_links * LINK_VALUES);
+        blocks.try_for_each(|block| self.append(gpu, &Matrix::upload(gpu, PAIR_FEATURES, block)))
+    }
+
+    fn append(&mut self, gpu: &Gpu, raw: &Matrix) -> Result<()> {
         let mut diagonal = vec![0.0; PAIR_FEATURES * PAIR_FEATURES];
         diagonal
             .iter_mut()
@@ -94,15 +110,23 @@ impl Examples {
         let [diagonal, shifts] =
             [&diagonal, &self.shifts].map(|values| Matrix::upload(gpu, PAIR_FEATURES, values));
         let first = self.links * GROUP_ROWS;
-        self.links += picked.len() / GROUP_ROWS;
+        self.links += raw.rows() / GROUP_ROWS;
         Program::of(gpu, |program| {
-            for (start, piece) in self.rows.pieces(first..first + picked.len()) {
+            for (start, piece) in self.rows.pieces(first..first + raw.rows()) {
                 let part = raw.slice_rows(start - first..start - first + piece.rows());
                 Matmul::a_b(&part, &diagonal).bias(&shifts).record(program, &piece);
             }
         })
         .run()
     }
+}
+
+fn gathered(gpu: &Gpu, features: &Matrix, picked: &[u32]) -> Result<Matrix> {
+    let raw = Matrix::zeros(gpu, picked.len(), PAIR_FEATURES);
+    let rows = Array::upload(gpu, picked);
+    Program::of(gpu, |program| ops::gather(program, &features.clone().into(), &rows, &raw))
+        .run()?;
+    Ok(raw)
 }
 
 fn standardisation(rows: &[f32]) -> (Vec<f32>, Vec<f32>) {

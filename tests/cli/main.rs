@@ -7,6 +7,9 @@ mod comparing;
 #[cfg(target_os = "linux")]
 mod drivers;
 mod files;
+#[cfg(unix)]
+mod harm;
+mod misreads;
 mod recommending;
 mod resuming;
 mod second_stage;

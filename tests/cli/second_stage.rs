@@ -186,3 +186,25 @@ fn labels_or_negatives_give_metrics() {
     }
     here.fails(1, "score run named.txt --label-column year", "line 2: `2020` is not a label");
 }
+
+#[test]
+fn a_short_list_is_the_start_of_any_longer_one() {
+    let (here, _) = trained("");
+    let sources = "--node 0 5 77 300";
+    let longest = here.run(&format!("recommend run {sources} -k 500"));
+    for k in [100, 160, 161, 250, 400] {
+        let short = here.run(&format!("recommend run {sources} -k {k}"));
+        let start = rows(&longest).into_iter().filter(|row| row[1].parse::<usize>().unwrap() <= k);
+        assert!(start.eq(rows(&short)), "{k}");
+    }
+    for list in rows(&longest).chunk_by(|a, b| a[0] == b[0]) {
+        assert!(list.iter().map(|row| row[3].parse::<f32>().unwrap()).is_sorted_by(|a, b| a >= b));
+        assert_eq!(list.iter().map(|row| row[2]).collect::<HashSet<_>>().len(), 500);
+    }
+    let recall = |flags: &str| {
+        here.json(&format!("evaluate run --test split/test.txt {flags}"))["recall@100"]
+            .as_f64()
+            .unwrap()
+    };
+    assert!((recall("") - recall("-k 1000")).abs() < 1e-6);
+}

@@ -107,3 +107,13 @@ fn a_packed_graph_trains_to_the_same_bytes() {
     here.write("edges.graph", damaged);
     here.fails(1, "inspect edges.graph", "damaged");
 }
+
+#[test]
+fn a_cap_that_cuts_no_table_changes_no_byte_of_either_stage() {
+    let (here, _) = crate::trained("");
+    let files = "split/train.txt --valid split/valid.txt --test split/test.txt";
+    let (_, notices) =
+        here.exits(0, &format!("train {files} {QUICK} --gpu-memory 8MiB --out capped"));
+    assert!(notices.contains("streams through"), "{notices}");
+    assert!(here.bytes("capped/model.safetensors") == here.bytes("run/model.safetensors"));
+}

@@ -148,17 +148,17 @@ fn a_matrix_declares_its_nodes_and_its_kind() {
 #[test]
 fn bad_weights_and_times_are_named() {
     for (text, message) in [
-        ("1 2 3\n2 3 -1", "line 2: `-1` is not a weight"),
-        ("1 2 3\n2 3 nan", "line 2"),
+        ("1 2 3\n2 3 many", "line 2: `many` is not a weight"),
+        ("1 2 3\n2 3 1e21", "line 2"),
         ("1;2;1,000", "thousands"),
-        ("1 2 0", "every weight is zero"),
-        ("1 2", "column 3 is empty"),
+        ("1 2 0", "no edges; skipped 1 row"),
+        ("1 2", "there is no column 3"),
     ] {
         assert_refused(read(text, weighted("3")), message);
     }
-    assert_refused(read("1 2 3", weighted("2")), "holds ids");
+    assert_refused(read("1 2", weighted("2")), "holds ids");
     assert_refused(
-        read("1,2,31/12/2024", |options| options.time_column = Some("3".into())),
+        read("1,2,31/13/2024", |options| options.time_column = Some("3".into())),
         "is not a time",
     );
 }
@@ -225,7 +225,7 @@ fn a_folder_of_parquet_parts_is_one_table() {
     );
     assert!(listed(&read().unwrap()).ends_with(" a b>7:1"));
     write("notes.txt", b"1 2");
-    assert_refused(read(), "notes.txt: is not a whole Parquet file");
+    assert_refused(read(), "have different columns");
 }
 
 #[test]

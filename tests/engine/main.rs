@@ -7,6 +7,7 @@ mod formats;
 mod gradients;
 mod graphs;
 mod heuristics;
+mod misreads;
 mod node_files;
 mod reader;
 mod scheduling;

@@ -159,15 +159,13 @@ fn a_file_that_reads_two_ways_names_the_flag_that_settles_it() {
     assert_eq!(with("a,b\nc,d\n", |options| options.header = Some(true)), ["c", "d"]);
     assert_eq!(with("from,to\nx,y\n", |options| options.header = Some(false)), ["from", "to"]);
     assert_refused("(1, 2)\n(2, 3)\n", "tuples");
-    assert_refused("1,2.0\n2,3.0\n", "2.0");
     assert_refused("a,b\n#2020,a\n", "could be a comment or an edge");
     assert_refused("1,2\n#N/A,2\n", "could be a comment or an edge");
-    for text in ["0\t1 2\n", "0: 1 2\n"] {
-        assert!(
-            read_as(text, None, Some(Format::Adjacency))
-                .is_err_and(|error| error.contains("one separator"))
-        );
-    }
+    let adjacency = |text| read_as(text, Some(Kind::Directed), Some(Format::Adjacency));
+    assert!(
+        adjacency("0\t1 2\n1\t2\n").is_err_and(|error| error.contains("--list-separator space"))
+    );
+    assert_eq!(named(&adjacency("0: 1 2\n").unwrap()), named(&adjacency("0 1 2\n").unwrap()));
 }
 
 #[test]
@@ -176,8 +174,7 @@ fn a_bad_line_is_named_with_its_cause() {
         "# note\n1 2\r\n3\r\n4 5\n",
         "edges, line 3: an edge needs a source and a target",
     );
-    assert_refused("1,2\n,3\n", "line 2: the id in column 1 is empty");
-    assert_refused(b"a,b\nZo\xeb,c\n", "line 2: this is not UTF-8");
+    assert_refused(b"a,b\nZo\xeb,c\n", "line 2: the id in column 1 is not UTF-8");
     assert_refused("a,b\n\"c\nd\",e\n\"f,g\nh,i\n", "line 4: a quote opens");
     assert_refused("1 2\n3 4 5 6\n", "line 2: 4 fields");
     assert_refused("Ann Lee Bob Ray\nBob Ray Cy Fox\n", "--format");

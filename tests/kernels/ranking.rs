@@ -129,7 +129,7 @@ pub fn metrics(gpu: &Gpu) {
     let lists = RankedLists::new(gpu, 4, 4);
     lists.write(&[list(&[7, 1, 8, 2]), list(&[5]), list(&[]), list(&[1, 2, 3, 4])]);
     // The fourth slot only pads the batch.
-    let held_out = Query::upload(gpu, 4, &[(0, &[1, 2, 3]), (1, &[5]), (2, &[9])]);
+    let held_out = Query::upload(gpu, 4, &[(0, vec![1, 2, 3]), (1, vec![5]), (2, vec![9])]);
     let totals = Matrix::zeros(gpu, 1, 8);
     run_once(gpu, |program| {
         ops::ranking_metrics(program, &lists, &held_out, &Array::upload(gpu, &[2, 9]), &totals)

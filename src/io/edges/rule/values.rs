@@ -1,0 +1,135 @@
+//! Which columns say whether a row is a link, and give its weight and its time.
+
+use super::look::Look;
+use super::question::Choice;
+use super::sample::Sample;
+use crate::graph::Layout;
+use crate::io::edges::dates;
+use crate::io::edges::options::{Purpose, Reading};
+use crate::io::edges::plan::{Plan, ValueRole};
+use crate::io::header::{Name, Role};
+
+const LABELS: &str = "label link is_link linked click clicked is_click liked purchased bought";
+const WEIGHTS: &str = "weight edge_weight count quantity qty";
+const RATINGS: &str = "rating score value stars overall vote sign amount";
+
+/// Fills in the plan's label, value and time, once it has its ids.
+pub fn choose(plan: &mut Plan, sample: &Sample, reading: Reading) -> Result<(), String> {
+    let options = reading.options;
+    let ids = plan.layout.ids;
+    // A held-out file need not have the columns that were chosen for the graph's own.
+    let chosen = |column: &Option<String>, is_required: bool| {
+        let Some(column) = column else { return Ok(None) };
+        match sample.find(column) {
+            Ok(at) if !ids.contains(&at) => Ok(Some(at)),
+            _ if !is_required => Ok(None),
+            Ok(_) => Err(format!("column `{column}` holds ids")),
+            Err(cause) => Err(cause),
+        }
+    };
+    let as_earlier = |column: fn(&Layout) -> Option<usize>| {
+        let earlier = reading.earlier?;
+        same_column(sample, earlier, column(earlier)?).filter(|at| !ids.contains(at))
+    };
+    let is_graph = reading.purpose == Purpose::Graph;
+    let label = chosen(&options.label_column, reading.purpose != Purpose::HeldOut)?;
+    plan.layout.label = label.or_else(|| as_earlier(|layout| layout.label));
+    if reading.purpose == Purpose::Pairs {
+        let is_third = sample.width == 3 && !ids.contains(&2) && Look::of(sample, 2).has_labels();
+        plan.label =
+            plan.layout.label.or_else(|| named_label(sample, ids)).or(is_third.then_some(2));
+        return Ok(());
+    }
+
+    let weight = chosen(&options.weight_column, is_graph)?;
+    plan.layout.weight = weight.or_else(|| as_earlier(|layout| layout.weight));
+    plan.layout.min_weight = reading.min_weight();
+    plan.layout.every_row = reading.takes_every_row();
+    plan.time = if is_graph { chosen(&options.time_column, true)? } else { None };
+    plan.label = plan.layout.label;
+    plan.value = plan.layout.weight.map(|column| (column, ValueRole::ChosenWeight));
+    if !plan.layout.every_row {
+        plan.label = plan.label.or_else(|| named_label(sample, ids));
+        // Labels leave nothing for a value to say, unless the user sets a least one.
+        if plan.label.is_none() || plan.layout.min_weight.is_some() {
+            plan.value = plan.value.or_else(|| unchosen_value(sample, ids, plan.time));
+        }
+    }
+    if options.min_weight.is_some() && plan.value.is_none() && reading.known.is_none() {
+        return Err(sample.ask(
+            "--min-weight needs a column of weights or ratings; name one with --weight-column",
+            &[],
+        ));
+    }
+    plan.layout.day_first =
+        options.day_first.or(reading.earlier.and_then(|layout| layout.day_first));
+    if let Some(column) = plan.time.filter(|_| plan.layout.day_first.is_none()) {
+        plan.layout.day_first = Some(day_comes_first(sample, column)?);
+    }
+    Ok(())
+}
+
+/// The column that answers to one of an earlier file's: by its name, or else by its place.
+pub fn same_column(sample: &Sample, earlier: &Layout, column: usize) -> Option<usize> {
+    match earlier.header.get(column) {
+        Some(name) if !sample.names.is_empty() => {
+            sample.names.iter().position(|own| own.eq_ignore_ascii_case(name)).map(|first| {
+                // Two columns may have one name.
+                if sample.names.get(column) == Some(name) { column } else { first }
+            })
+        }
+        _ => (sample.names.is_empty() && sample.width == earlier.width).then_some(column),
+    }
+}
+
+/// The first column of numbers beside the ids whose name passes.
+fn named(sample: &Sample, ids: [usize; 2], passes: impl Fn(&Name) -> bool) -> Option<usize> {
+    sample.columns().find(|&column| {
+        !ids.contains(&column)
+            && sample.name(column).is_some_and(&passes)
+            && Look::of(sample, column).is_numeric()
+    })
+}
+
+fn named_label(sample: &Sample, ids: [usize; 2]) -> Option<usize> {
+    named(sample, ids, |name| name.is_any(LABELS))
+}
+
+fn unchosen_value(
+    sample: &Sample,
+    ids: [usize; 2],
+    time: Option<usize>,
+) -> Option<(usize, ValueRole)> {
+    let is_rating = |name: &Name| {
+        name.is_any(RATINGS) || ["rating", "score"].iter().any(|word| name.noun.ends_with(word))
+    };
+    let third = || {
+        let look = Look::of(sample, 2);
+        let is_value =
+            !ids.contains(&2) && time != Some(2) && look.is_numeric() && !look.has_times();
+        let role = match sample.name(2) {
+            None => ValueRole::Rating,
+            Some(name) if name.role == Role::Unknown && name.noun.is_empty() => ValueRole::Rating,
+            Some(name) if name.role == Role::Unknown => ValueRole::Unknown,
+            Some(_) => return None,
+        };
+        is_value.then_some((2, role))
+    };
+    let rating = || Some((named(sample, ids, is_rating)?, ValueRole::Rating));
+    let weight = named(sample, ids, |name| name.is_any(WEIGHTS));
+    weight.map(|column| (column, ValueRole::Weight)).or_else(rating).or_else(third)
+}
+
+fn day_comes_first(sample: &Sample, column: usize) -> Result<bool, String> {
+    dates::day_comes_first(sample.cells(column)).ok_or_else(|| {
+        let choices = [
+            Choice::new("--day-first", "if 01/02/2024 is in February"),
+            Choice::new("--month-first", "if it is in January"),
+        ];
+        let cause = format!(
+            "the dates in column {} could start with the day or the month",
+            sample.word(column)
+        );
+        sample.ask(&cause, &choices)
+    })
+}

@@ -1,0 +1,14 @@
+//! Writing files and folders so that they appear whole or not at all.
+
+mod fields;
+mod file;
+mod folder;
+mod parquet;
+mod staging;
+mod table;
+
+pub use fields::{Cell, write_edges, write_field};
+pub use file::{OutputFile, RUN_FILES};
+pub use folder::{Contents, OutputFolder};
+pub use staging::discard_unfinished;
+pub use table::{TableFile, TableFormat, TableWriter};

@@ -1,0 +1,4 @@
+//! Reading Parquet.
+
+pub mod column;
+pub mod file;
