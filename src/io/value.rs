@@ -24,8 +24,17 @@ impl<'a> Value<'a> {
     }
 
     /// The id that it stands for, or `None` if it is missing.
-    #[inline]
+    #[inline(always)]
     pub fn key(self, edges: &mut RawEdges) -> Result<Option<Key>, &'static str> {
+        if let Self::Whole(id) = self
+            && let Some(small) = u64::try_from(id).ok().and_then(Key::from_number)
+        {
+            return Ok(Some(small));
+        }
+        self.any_key(edges)
+    }
+
+    fn any_key(self, edges: &mut RawEdges) -> Result<Option<Key>, &'static str> {
         match self {
             Self::Missing => Ok(None),
             Self::Whole(id) => Ok(Some(edges.integer_key(id))),

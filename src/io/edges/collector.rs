@@ -77,7 +77,7 @@ impl Collector {
     }
 
     /// `cell` gives the row's value in a column.
-    #[inline]
+    #[inline(always)]
     pub fn add_row<'a>(&mut self, cell: impl Fn(usize) -> Value<'a>) -> Result<(), String> {
         let [source_column, target_column] = self.plan.layout.ids;
         let source = self.key(cell(source_column), source_column)?;
@@ -85,7 +85,7 @@ impl Collector {
     }
 
     /// Adds a pair for the target in `column`, or for each of a list there.
-    #[inline]
+    #[inline(always)]
     pub fn add_targets<'a>(
         &mut self,
         source: Option<Key>,
@@ -103,14 +103,14 @@ impl Collector {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn key(&mut self, id: Value, column: usize) -> Result<Option<Key>, String> {
         id.key(&mut self.rows.edges)
             .map_err(|cause| format!("the id in column {} {cause}", column + 1))
     }
 
     /// For a row whose ids have their keys already.
-    #[inline]
+    #[inline(always)]
     pub fn add_pair<'a>(
         &mut self,
         ids: [Option<Key>; 2],
@@ -151,7 +151,7 @@ impl Collector {
     }
 
     /// For a row that has nothing but its ids.
-    #[inline]
+    #[inline(always)]
     pub fn add_link(&mut self, pair: [Key; 2]) {
         self.block.push(pair);
         if self.block.len() == BLOCK_ROWS {
@@ -177,7 +177,7 @@ impl Collector {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn by_value(&mut self, cell: Value, role: ValueRole) -> Result<Verdict, String> {
         let least = self.plan.layout.min_weight;
         let is_asked_for = role == ValueRole::ChosenWeight || least.is_some();
@@ -213,19 +213,23 @@ impl Collector {
 }
 
 /// NaN for a cell with no value, and `None` for one with something else.
-#[inline]
+#[inline(always)]
 fn as_number(cell: Value) -> Option<f64> {
     match cell {
         Value::Missing => Some(f64::NAN),
+        // Converting all 128 bits takes a call.
+        Value::Whole(whole) if let Ok(small) = i64::try_from(whole) => Some(small as f64),
         Value::Whole(whole) => Some(whole as f64),
         Value::Real(real) | Value::Time(real) => Some(real),
         Value::Text(&[digit @ b'0'..=b'9']) => Some((digit - b'0').into()),
-        Value::Text(text) => {
-            let text = str::from_utf8(text).ok()?;
-            let in_words = || truth(text).map(f64::from);
-            amount(text).or_else(in_words).or_else(|| is_null_marker(text).then_some(f64::NAN))
-        }
+        Value::Text(text) => text_as_number(text),
     }
+}
+
+fn text_as_number(text: &[u8]) -> Option<f64> {
+    let text = str::from_utf8(text).ok()?;
+    let in_words = || truth(text).map(f64::from);
+    amount(text).or_else(in_words).or_else(|| is_null_marker(text).then_some(f64::NAN))
 }
 
 fn by_label(cell: Value) -> Result<Verdict, String> {

@@ -32,6 +32,8 @@ pub enum Unit {
 
 /// The values of some rows, with `None` for a null.
 pub enum Batch {
+    /// The usual column: plain integers, none of them null.
+    Integers(Vec<i64>),
     Whole(Vec<Option<i128>>, Unit),
     Real(Vec<Option<f64>>),
     Text(Vec<Option<ByteArray>>),
@@ -83,8 +85,8 @@ impl Column {
             ColumnReader::Int64ColumnReader(reader) if is_unsigned => {
                 whole(next(reader, rows, |value| value.cast_unsigned().into())?)
             }
-            ColumnReader::Int32ColumnReader(reader) => whole(next(reader, rows, i128::from)?),
-            ColumnReader::Int64ColumnReader(reader) => whole(next(reader, rows, i128::from)?),
+            ColumnReader::Int32ColumnReader(reader) => integers(Stored::read(reader, rows)?, unit),
+            ColumnReader::Int64ColumnReader(reader) => integers(Stored::read(reader, rows)?, unit),
             ColumnReader::Int96ColumnReader(reader) => {
                 let microseconds = next(reader, rows, |time| time.to_micros().into())?;
                 Batch::Whole(microseconds, Unit::Seconds(1e-6))
@@ -130,35 +132,69 @@ fn uuid(bytes: &[u8]) -> ByteArray {
     digits.collect::<String>().into_bytes().into()
 }
 
-fn next<T: DataType, Out>(
-    reader: &mut ColumnReaderImpl<T>,
-    rows: usize,
-    convert: impl Fn(T::T) -> Out,
-) -> Result<Vec<Option<Out>>, String> {
-    let mut levels = Vec::new();
-    let mut values = Vec::new();
-    reader.read_records(rows, Some(&mut levels), None, &mut values).map_err(damaged)?;
-    // Only values that are not null are stored, and a column that cannot hold nulls has no levels.
-    let has_nulls = levels.len() > values.len();
-    let mut values = values.into_iter().map(convert);
-    if !has_nulls {
-        return Ok(values.map(Some).collect());
+/// The values that are not null, and for each row a level that is 0 for a null.
+struct Stored<T> {
+    values: Vec<T>,
+    /// Empty for a column that cannot hold nulls.
+    levels: Vec<i16>,
+}
+
+impl<T> Stored<T> {
+    fn read<D: DataType<T = T>>(
+        reader: &mut ColumnReaderImpl<D>,
+        rows: usize,
+    ) -> Result<Self, String> {
+        let mut levels = Vec::new();
+        let mut values = Vec::new();
+        reader.read_records(rows, Some(&mut levels), None, &mut values).map_err(damaged)?;
+        Ok(Self { values, levels })
     }
-    Ok(levels.into_iter().map(|level| if level == 0 { None } else { values.next() }).collect())
+
+    fn has_nulls(&self) -> bool {
+        self.levels.len() > self.values.len()
+    }
+
+    fn by_row<Out>(self, convert: impl Fn(T) -> Out) -> Vec<Option<Out>> {
+        let has_nulls = self.has_nulls();
+        let mut values = self.values.into_iter().map(convert);
+        if !has_nulls {
+            return values.map(Some).collect();
+        }
+        self.levels.into_iter().map(|level| if level == 0 { None } else { values.next() }).collect()
+    }
+}
+
+fn next<D: DataType, Out>(
+    reader: &mut ColumnReaderImpl<D>,
+    rows: usize,
+    convert: impl Fn(D::T) -> Out,
+) -> Result<Vec<Option<Out>>, String> {
+    Ok(Stored::read(reader, rows)?.by_row(convert))
+}
+
+fn integers<T: Into<i64>>(stored: Stored<T>, unit: Unit) -> Batch {
+    match unit {
+        Unit::Ones if !stored.has_nulls() => {
+            Batch::Integers(stored.values.into_iter().map(T::into).collect())
+        }
+        _ => Batch::Whole(stored.by_row(|value| value.into().into()), unit),
+    }
 }
 
 impl Batch {
     pub fn rows(&self) -> usize {
         match self {
+            Self::Integers(values) => values.len(),
             Self::Whole(values, _) => values.len(),
             Self::Real(values) => values.len(),
             Self::Text(values) => values.len(),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn value(&self, row: usize) -> Value<'_> {
         let value = match self {
+            Self::Integers(values) => Some(Value::Whole(values[row].into())),
             Self::Whole(values, unit) => values[row].map(|count| match *unit {
                 Unit::Ones => Value::Whole(count),
                 Unit::Seconds(seconds) => Value::Time(count as f64 * seconds),

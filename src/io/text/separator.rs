@@ -51,6 +51,7 @@ impl Reading<'_> {
 pub fn choose(sample: &[u8]) -> Result<Separator, Vec<Separator>> {
     let mut readings: Vec<_> = [TAB, Byte(b';'), COMMA, Byte(b'|'), DoubleColon, Blanks]
         .into_iter()
+        .filter(|&separator| may_occur(separator, sample))
         .map(|separator| Reading { separator, rows: sample::rows(sample, separator) })
         .filter(|reading| reading.mostly(|row| row.fields.len() >= 2))
         .collect();
@@ -89,6 +90,15 @@ pub fn choose(sample: &[u8]) -> Result<Separator, Vec<Separator>> {
         [] => Ok(Blanks),
         [only] => Ok(only.separator),
         several => Err(several.iter().map(|reading| reading.separator).collect()),
+    }
+}
+
+/// Spares splitting the sample by marks that it does not have.
+fn may_occur(separator: Separator, sample: &[u8]) -> bool {
+    match separator {
+        Blanks => true,
+        Byte(byte) => memchr::memchr(byte, sample).is_some(),
+        DoubleColon => memchr::memchr(b':', sample).is_some(),
     }
 }
 

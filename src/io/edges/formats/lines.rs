@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 
 use super::records::{JsonObject, dictionary_value};
-use crate::graph::{Key, Side};
+use super::shortcut::Shortcut;
+use crate::graph::Side;
 use crate::io::edges::collector::{Collector, Rows};
 use crate::io::edges::plan::Plan;
 use crate::io::edges::rule::question::{self, Choice};
@@ -72,22 +73,20 @@ pub fn parse(text: &[u8], dialect: &Dialect) -> Result<Block, LineFault> {
     let plan = &dialect.plan;
     let mut collector = Collector::new(plan);
     let mut fields = Fields::new();
-    let has_only_ids = plan.layout.ids == [0, 1]
-        && plan.value_columns().next().is_none()
-        && dialect.width.is_none_or(|width| width.fields == 2)
-        && plan.layout.header.iter().all(|name| number(name).is_none());
-    let fast_separator = match dialect.syntax {
-        Syntax::Fields(separator) if has_only_ids => Some(separator),
+    let shortcut = match dialect.syntax {
+        Syntax::Fields(separator) => {
+            Shortcut::new(separator, dialect.width.map(|width| width.fields), plan)
+        }
         _ => None,
     };
     let mut done = 0;
     let mut line = 0;
     while done < text.len() {
         let rest = &text[done..];
-        if let Some((pair, bytes)) =
-            fast_separator.and_then(|separator| two_numbers(rest, separator))
+        if let Some(shortcut) = &shortcut
+            && let Some(added) = shortcut.add_line(rest, &mut collector)
         {
-            collector.add_link(pair);
+            let bytes = added.map_err(|cause| (line, cause))?;
             done += bytes;
             line += 1;
             continue;
@@ -104,33 +103,6 @@ pub fn parse(text: &[u8], dialect: &Dialect) -> Result<Block, LineFault> {
         }
     }
     Ok(Block { rows: collector.finish().rows, lines: line, bytes: done })
-}
-
-/// The fast path, for the lines of nearly every large file: two small numbers and nothing else.
-fn two_numbers(text: &[u8], separator: Separator) -> Option<([Key; 2], usize)> {
-    let (source, first) = leading_number(text)?;
-    let start = first + separator.at_start(&text[first..])?;
-    let (target, second) = leading_number(&text[start..])?;
-    match text[start + second..] {
-        [b'\n', ..] => Some(([source, target], start + second + 1)),
-        [b'\r', b'\n', ..] => Some(([source, target], start + second + 2)),
-        _ => None,
-    }
-}
-
-/// Up to eight digits with no leading zero, read from one word without a branch for each.
-fn leading_number(text: &[u8]) -> Option<(Key, usize)> {
-    const ONES: u64 = u64::MAX / 255;
-    let values = u64::from_le_bytes(*text.first_chunk()?) ^ (ONES * u64::from(b'0'));
-    let not_digits = (values | values.wrapping_add(ONES * 6)) & (ONES * 0xf0);
-    let len = not_digits.trailing_zeros() as usize / 8;
-    if len == 0 || len > 1 && text[0] == b'0' {
-        return None;
-    }
-    let digits = values << (64 - 8 * len);
-    let twos = (digits.wrapping_mul(10) + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
-    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
-    Some((Key::from_number((fours & 0xffff) * 10_000 + (fours >> 32))?, len))
 }
 
 /// Takes what `text` starts with: a row, a comment or a byte-order mark.

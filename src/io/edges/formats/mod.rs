@@ -10,6 +10,7 @@ mod matrix;
 mod matrix_market;
 mod parquet;
 mod records;
+mod shortcut;
 mod text;
 
 pub use file::read_stream;

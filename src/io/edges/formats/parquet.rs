@@ -93,11 +93,9 @@ fn read_group(
             readers[column] = Some(Column::open(group, name)?);
         }
     }
+    let mut next = next_batches(&mut readers);
     loop {
-        let next = |reader: &mut Option<Column>| {
-            reader.as_mut().map(|reader| reader.next_batch(BATCH_ROWS)).transpose()
-        };
-        let batches: Vec<_> = readers.iter_mut().map(next).collect::<Result<_, _>>()?;
+        let batches = next?;
         let mut lengths = batches.iter().flatten().map(Batch::rows);
         let rows =
             lengths.next().ok_or("both ids are names of its folders, so it holds neither")?;
@@ -109,15 +107,30 @@ fn read_group(
         }
         let is_text = |column: usize| matches!(batches.get(column), Some(Some(Batch::Text(_))));
         collector.edges().written_as_text = plan.layout.ids.map(is_text);
-        for row in 0..rows {
-            let cell = |column: usize| match batches.get(column) {
-                Some(Some(batch)) => batch.value(row),
-                _ => Value::of_text(table.key_value(column).unwrap_or_default().as_bytes()),
-            };
-            collector
-                .add_row(cell)
-                .map_err(|cause| format!("row {}: {cause}", *rows_before + row + 1))?;
-        }
+        let add_rows = || {
+            (0..rows).try_for_each(|row| {
+                collector
+                    .add_row(
+                        #[inline(always)]
+                        |column| match batches.get(column) {
+                            Some(Some(batch)) => batch.value(row),
+                            _ => Value::of_text(
+                                table.key_value(column).unwrap_or_default().as_bytes(),
+                            ),
+                        },
+                    )
+                    .map_err(|cause| format!("row {}: {cause}", *rows_before + row + 1))
+            })
+        };
+        let added;
+        (added, next) = rayon::join(add_rows, || next_batches(&mut readers));
+        added?;
         *rows_before += rows;
     }
+}
+
+/// A batch for each column that is read.
+fn next_batches(readers: &mut [Option<Column>]) -> Result<Vec<Option<Batch>>, String> {
+    let next = |reader: &mut Column| reader.next_batch(BATCH_ROWS);
+    readers.iter_mut().map(|reader| reader.as_mut().map(next).transpose()).collect()
 }

@@ -53,6 +53,9 @@ fn as_lists(look: &Look, other: &Look, mark: Separator) -> Option<Certainty> {
 /// Asks about a column of ids that seems to hold lists of them.
 pub fn refuse(sample: &Sample, [source, target]: [usize; 2]) -> Result<(), String> {
     for ids @ [other, column] in [[source, target], [target, source]] {
+        if !sample.cells(column).any(|cell| cell.contains(['|', ';', ',', ' '])) {
+            continue;
+        }
         let [other_look, look] = [other, column].map(|column| Look::of(sample, column));
         let found =
             MARKS.iter().find_map(|&mark| Some((mark, as_lists(&look, &other_look, mark)?)));
