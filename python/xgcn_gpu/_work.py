@@ -43,7 +43,8 @@ def as_arguments(flags: str) -> str:
             continue
         value = next(words)
         # Python counts columns from 0.
-        literal = str(int(value) - 1) if value.isdigit() else json.dumps(value)
+        number = int(value) - flag.endswith("column") if value.isdigit() else None
+        literal = json.dumps(value if number is None else number)
         arguments.append(f"{flag.replace('-', '_')}={literal}")
     return ", ".join(arguments)
 

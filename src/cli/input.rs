@@ -187,7 +187,7 @@ fn describe_hold_out(data: &Dataset, own_test: bool) {
     let edges = |held_out: &Option<HeldOut>| held_out.as_ref().map_or(0, HeldOut::len);
     match (edges(&data.valid), if own_test { edges(&data.test) } else { 0 }) {
         (0, _) => {
-            warn("the graph can spare no edge for validation, so the last epoch is kept".into())
+            notice!("note: the graph can spare no edge for validation, so the last epoch is kept")
         }
         (valid, test) => notice!("holding out {valid} validation and {test} test edges"),
     }

@@ -68,8 +68,16 @@ impl SortedEdges {
         self.bitmaps[0] == self.bitmaps[1]
     }
 
-    pub fn is_number(&self, key: u32) -> bool {
+    /// Whether the key is the number that its id spells.
+    pub fn is_small_number(&self, key: u32) -> bool {
         key < self.first_text
+    }
+
+    /// The value of an id like `7`, `007` or `7.0`.
+    pub fn whole_number(&self, key: u32) -> Option<i128> {
+        let Some(place) = key.checked_sub(self.first_text) else { return Some(key.into()) };
+        let id = self.edges.names.name(self.by_name[place as usize]);
+        id.strip_suffix(".0").unwrap_or(id).parse().ok()
     }
 
     /// Makes every pair start from its end for which `is_source` holds.

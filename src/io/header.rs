@@ -9,12 +9,12 @@ const ITEMS: &str = "item iid product movie film book song track artist album ar
     sku asin isbn stock anime game video";
 /// Nouns that say nothing of what kind of thing a node is.
 const GENERIC: &str = "node vertex entity col column field var";
-const OTHER_NODES: &str = "person account author character address email";
+const OTHER_NODES: &str = "person account author character address email actor director drug \
+    disease gene protein paper student course playlist";
 /// What a node is to another of its own kind.
 const PEERS: &str = "friend neighbour neighbor contact peer partner colleague coauthor spouse \
-    manager boss mentor advisor opponent related similar reference ref other ego alter next prev \
-    previous left right first second who whom alpha beta von nach de vers quelle ziel origen \
-    origem destino";
+    manager boss mentor advisor opponent reference other ego alter next prev previous left right \
+    first second who whom alpha beta von nach de vers quelle ziel origen origem destino";
 const ATTRIBUTES: &str = "weight rating score value count quantity qty amount price stars overall \
     sign rank distance duration frequency freq time timestamp ts datetime date at year month week \
     day hour type label relation predicate action status lat latitude lon lng longitude age gender \
@@ -22,7 +22,7 @@ const ATTRIBUTES: &str = "weight rating score value count quantity qty amount pr
 /// A name that starts so is an attribute, like `num_items` or `is_friend`.
 const ATTRIBUTE_STARTS: &str = "n num is has total avg mean";
 const ROW_NUMBERS: &str = "index idx row edge unnamed";
-const ID_ENDINGS: &str = "id idx index no nr num number code key uuid";
+const ID_ENDINGS: &str = "id idx index no nr num number code key ref uuid";
 const TITLE_ENDINGS: &str = "name title";
 
 /// Words for the two ends of a link, and whether they say that links have a direction.
@@ -73,6 +73,8 @@ pub struct Name {
     pub end: Option<End>,
     /// The kind of thing that it names, if any: `station` in `from_station_id`.
     pub noun: String,
+    /// It ends in `id` or the like.
+    pub is_id: bool,
     /// It is for people to read, like `user_name` beside `user_id`.
     pub is_title: bool,
     /// Its noun is one of Neo4j's id spaces.
@@ -139,7 +141,7 @@ impl Name {
             Role::RowNumber
         } else if counts || lists(ATTRIBUTES, head) {
             Role::Attribute
-        } else if words.iter().any(|word| lists(PEERS, word)) {
+        } else if lists(PEERS, head) {
             Role::Peer
         } else if end.is_none() && lists(USERS, head) {
             Role::User
@@ -155,11 +157,20 @@ impl Name {
             text: text.to_owned(),
             role,
             end,
+            is_id,
             is_title,
             is_id_space: id_space.is_some(),
             noun: id_space.unwrap_or_else(|| words.join(" ")),
             is_usual: is_usual && !matches!(role, Role::Attribute | Role::Unknown),
         }
+    }
+
+    /// Whether both name one kind of thing, as `home_team` and `away_team` do.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let head = |name: &Self| name.noun.rsplit(' ').next().map(str::to_owned);
+        let are_alike =
+            if self.is_id_space { self.noun == other.noun } else { head(self) == head(other) };
+        !self.noun.is_empty() && are_alike
     }
 
     pub fn names_nodes(&self) -> bool {

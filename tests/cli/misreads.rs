@@ -91,6 +91,14 @@ fn later_files_are_read_as_the_runs_own_was() {
     here.write("bare.csv", "s9,a,2,4\n");
     assert_eq!(added("bare.csv"), [0, 1]);
 
+    here.write("timed.csv", "ts,user,item\n1700000000,1,2\n1700000001,2,1\n1700000002,2,3\n");
+    train("timed.csv");
+    here.write("rated.csv", "1,1,3\n1,3,2\n");
+    here.fails(1, "update run rated.csv --out new --force", "--source-column 1 --target-column 2");
+    train(&fixture("label-zero.csv"));
+    here.write("zeros.csv", "u1,i3,0\nu2,i2,0\n");
+    assert_eq!(added("zeros.csv"), [0, 0]);
+
     here.write("lists.txt", "1 1 2 3\n2 2\n3 1 3\n");
     train("lists.txt --format adjacency --bipartite");
     here.write("more.txt", "2 1 3\n4 1\n");
@@ -151,5 +159,8 @@ fn a_folder_of_text_parts_is_one_table_unless_it_is_a_split() {
     let found = inspect(&here, "parts").unwrap();
     assert_eq!([&found["nodes"], &found["edges"]], [5, 4]);
     here.run("split parts --out split");
-    here.fails(1, "inspect split", "name one file");
+    here.fails(1, "inspect split", "Name one file");
+    std::fs::create_dir_all(here.path("parts/label=0")).unwrap();
+    here.write("parts/label=0/4.csv", "user,item\nann,b\n");
+    here.fails(1, "inspect parts", "the column `label` is in the name of its folder");
 }

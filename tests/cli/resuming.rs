@@ -9,7 +9,7 @@ use rand::RngExt;
 use crate::common::command::{Workspace, lists};
 use crate::common::rng;
 
-const FILES: [&str; 3] = ["run.json", "graph.safetensors", "model.safetensors"];
+const FILES: [&str; 4] = ["run.json", "reading.json", "graph.safetensors", "model.safetensors"];
 const SMALL: &str =
     "--dim 16 --hidden 16 --batch 128 --negatives 32 --smoothing 3 --baseline-sources 20";
 /// Refreshes from the latest table, and later from the best.

@@ -122,7 +122,7 @@ fn targets_can_be_allowed_and_barred() {
         }
     }
     here.write("wrong.txt", "1,2,3\n");
-    here.fails(1, "recommend run --all --bar wrong.txt", "wrong.txt: none of the listed ids");
+    here.fails(1, "recommend run --all --allow wrong.txt", "wrong.txt: none of the listed ids");
 }
 
 #[test]

@@ -220,12 +220,12 @@ fn a_folder_of_parquet_parts_is_one_table() {
     assert_eq!(listed(&read().unwrap()), "7>7:1 007>1099511627776:1");
     std::fs::create_dir(folder.path().join("user=a%20b")).unwrap();
     write(
-        "user=a%20b/part",
+        "user=a%20b/part-2",
         &table(TableFormat::Parquet, &["item", "rating"], &[vec![Cell::Count(7), Cell::Count(5)]]),
     );
     assert!(listed(&read().unwrap()).ends_with(" a b>7:1"));
     write("notes.txt", b"1 2");
-    assert_refused(read(), "have different columns");
+    assert_refused(read(), "are not named like the parts");
 }
 
 #[test]

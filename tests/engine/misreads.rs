@@ -130,6 +130,17 @@ fn bare_numbers_are_one_set_or_two_as_the_links_show() {
     for seed in 0..5 {
         let shop = as_text(&mut purchases(20_000, seed).into_iter());
         assert_eq!(read(&shop).unwrap().summary.kind, Kind::Bipartite);
+        for spell in [
+            |id| format!("{id}.0"),
+            |id| format!("{id:06}"),
+            |id: usize| (id + 1_000_000_000).to_string(),
+        ] {
+            let spelt: String = purchases(20_000, seed)
+                .iter()
+                .map(|pair| pair.map(spell).join(",") + "\n")
+                .collect();
+            assert_eq!(read(&spelt).unwrap().summary.kind, Kind::Bipartite, "{spelt:.40}");
+        }
         assert_asks(&format!("source target\n{shop}"), "--bipartite");
         assert_eq!(read(&format!("drug disease\n{shop}")).unwrap().summary.kind, Kind::Bipartite);
 
@@ -158,6 +169,8 @@ fn a_header_says_what_it_can_of_the_kind() {
         ("Person.id,Tag.id", Kind::Bipartite),
         ("playlist_id,track_id", Kind::Bipartite),
         ("student,course", Kind::Bipartite),
+        ("customer_ref,product_ref", Kind::Bipartite),
+        ("user_id,mentioned_user_id", Kind::Undirected),
     ] {
         assert_eq!(read(&format!("{header}\n1,2\n2,3\n")).unwrap().summary.kind, kind, "{header}");
     }
@@ -184,7 +197,7 @@ fn a_user_item_graph_saved_both_ways_is_read_as_one() {
 #[test]
 fn an_odd_first_row_is_never_an_edge_in_silence() {
     let below = "Aspirin,Headache\nAspirin,Fever\nCodeine,Cough\nInsulin,Diabetes\n";
-    assert_asks(&format!("drug,disease\n{below}"), "--header");
+    assert_asks(&format!("remedy,ailment\n{below}"), "--header");
     assert_eq!(read(&format!("Morphine,Pain\n{below}")).unwrap().summary.edges, 5);
     let dense =
         (0..400).map(|row| format!("{},{}\n", ["ant", "bee"][row % 2], ["oak", "elm"][row / 200]));
@@ -194,6 +207,10 @@ fn an_odd_first_row_is_never_an_edge_in_silence() {
     assert_eq!(listed("3 2\n1 2 0.5\n2 3 0.5\n", |options| options.header = Some(true)), "1>2 2>3");
     for text in [
         "2\n1 2\n2 3\n",
+        ",0,1\n0,1,2\n1,2,3\n2,1,2\n",
+        "user,item,0\n1,2,7\n2,3,7\n",
+        "from,to\n----,--\n1,2\n2,3\n",
+        "#Alpha\tOmega\n1\t2\n2\t3\n",
         "# my graph\n1 2\n2 3\n",
         "# weight to from\n9 2 1\n9 3 2\n",
         "\"a\" \"b\"\n\"1\" 1 2\n\"2\" 2 3\n\"3\" 1 2\n\"4\" 2 3\n\"5\" 1 2\n",
@@ -246,7 +263,9 @@ fn rows_that_are_no_links_are_skipped_and_counted() {
     assert_eq!(listed(ratings, |options| options.min_weight = Some(4.0)), "ann>a bob>b");
     assert_eq!(listed("1 2 4\n2 3 -10\n", |options| options.every_row = true), "1>2 2>3");
     assert_asks("1 2 1\n2 3 0\n", "--label-column 3");
-    assert_asks("from,to,delay\n1,2,5\n2,3,-4\n", "--every-row");
+    assert_asks("from,to,delay\n1,2,5\n2,3,-4\n", "--min-weight 0");
+    assert_asks(&format!("u,i,label\n1,2,1\n{}", "2,3,0\n".repeat(20)), "--every-row");
+    assert_eq!(listed("a,b,label\n1,2,0\n2,3,4\n", |_| {}), "1>2 2>3");
     assert_eq!(listed("from,to,lon\n1,2,5\n2,3,-4\n", |_| {}), "1>2 2>3");
 }
 
@@ -295,4 +314,21 @@ fn a_row_past_the_limit_is_refused_wherever_it_lies() {
     assert_asks(&format!("a,b\nb,c\nc,{long}\n"), "longer than 16 MiB");
     let quoted = "x\n".repeat(12 << 20);
     assert_asks(&format!("{}c,\"{quoted}\"\n", "a,b\n".repeat(1000)), "longer than 16 MiB");
+}
+
+#[test]
+fn a_name_further_back_needs_values_that_agree() {
+    let rows = purchases(300, 0).into_iter().enumerate();
+    let rows: String =
+        rows.map(|(row, [user, item])| format!("{user},m{item},{}\n", row % 4)).collect();
+    let columns = read(&format!("customer_id,material,stock\n{rows}")).unwrap().summary.columns;
+    assert_eq!(columns.unwrap(), ["customer_id", "material"]);
+    assert_asks(&format!("video_id,related_video_id,user_id\n{rows}"), "more than two columns");
+}
+
+#[test]
+fn nested_json_is_never_an_id() {
+    assert_asks(r#"{"user":{"0":1,"1":2},"item":{"0":3,"1":4}}"#, "one JSON document");
+    assert_asks(r#"{"source":[1,2],"target":[3,4]}"#, "one JSON document");
+    assert_asks(&"{\"user\":{\"id\":1},\"item\":3}\n".repeat(2), "nested JSON");
 }

@@ -65,11 +65,17 @@ pub struct Collector {
     plan: Plan,
     rows: Rows,
     block: Vec<[Key; 2]>,
+    last_source: (Vec<u8>, Option<Key>),
 }
 
 impl Collector {
     pub fn new(plan: &Plan) -> Self {
-        Self { plan: plan.clone(), rows: Rows::default(), block: Vec::new() }
+        Self {
+            plan: plan.clone(),
+            rows: Rows::default(),
+            block: Vec::new(),
+            last_source: Default::default(),
+        }
     }
 
     pub fn edges(&mut self) -> &mut RawEdges {
@@ -80,7 +86,16 @@ impl Collector {
     #[inline(always)]
     pub fn add_row<'a>(&mut self, cell: impl Fn(usize) -> Value<'a>) -> Result<(), String> {
         let [source_column, target_column] = self.plan.layout.ids;
-        let source = self.key(cell(source_column), source_column)?;
+        let source = match cell(source_column) {
+            // Many files are sorted by source, and comparing costs far less than looking up.
+            Value::Text(id) if id == self.last_source.0 => self.last_source.1,
+            Value::Text(id) => {
+                self.last_source.1 = self.key(Value::Text(id), source_column)?;
+                id.clone_into(&mut self.last_source.0);
+                self.last_source.1
+            }
+            id => self.key(id, source_column)?,
+        };
         self.add_targets(source, target_column, cell)
     }
 
@@ -235,9 +250,9 @@ fn text_as_number(text: &[u8]) -> Option<f64> {
 fn by_label(cell: Value) -> Result<Verdict, String> {
     match as_number(cell) {
         Some(label) if label.is_nan() => Ok(Verdict::NoValue),
-        Some(label) if label > 0.0 => Ok(PLAIN_LINK),
-        Some(_) => Ok(Verdict::TooLow),
-        None => Err(refusal(
+        Some(1.0) => Ok(PLAIN_LINK),
+        Some(0.0 | -1.0) => Ok(Verdict::TooLow),
+        _ => Err(refusal(
             cell,
             "a label, which is 1 or true for a link, and 0, -1 or false for none",
         )),

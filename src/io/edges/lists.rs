@@ -2,6 +2,9 @@
 
 use crate::io::text::fields::Separator;
 
+/// Bounds the search for a closing quote, so that a list of stray quotes takes linear time.
+const LONGEST_QUOTED: usize = 256;
+
 /// What stands inside the brackets of `[a, b]` or `{a, b}`.
 pub fn inside_brackets(cell: &[u8]) -> Option<&[u8]> {
     match cell {
@@ -17,9 +20,8 @@ pub fn items(cell: &[u8], separator: Separator) -> impl Iterator<Item = &[u8]> {
         rest = rest.trim_ascii_start();
         let ends_item = |at: usize| at == rest.len() || separator.at_start(&rest[at..]).is_some();
         let closing_quote = match *rest.first()? {
-            quote @ (b'"' | b'\'') => {
-                (1..rest.len()).find(|&at| rest[at] == quote && ends_item(at + 1))
-            }
+            quote @ (b'"' | b'\'') => (1..rest.len().min(LONGEST_QUOTED))
+                .find(|&at| rest[at] == quote && ends_item(at + 1)),
             _ => None,
         };
         let (item, end) = match closing_quote {

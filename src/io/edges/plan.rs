@@ -47,7 +47,7 @@ pub enum Claim {
     PerhapsOneSet,
     /// Names like `drug,disease`, or like `employee,buddy`.
     DifferentNouns,
-    /// No header, and rows like user, item, rating, time.
+    /// No telling names, and rows like user, item, rating.
     PerhapsRatings,
     #[default]
     Nothing,

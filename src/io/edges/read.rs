@@ -49,27 +49,32 @@ pub fn require_edges(parsed: &Parsed, reading: Reading) -> Result<()> {
 
 /// A column that nobody chose may or may not say which rows are links.
 fn check_values(Parsed { rows, plan }: &Parsed, reading: Reading) -> Result<()> {
+    let ask = |column: usize, holds: &str, flag: Option<Choice>| {
+        let column = question::column_word(&plan.layout.header, column);
+        let as_labels =
+            Choice::new(format!("--label-column {column}"), "if a row with 0 is no link");
+        let choices =
+            [flag.unwrap_or(as_labels), Choice::new("--every-row", "if every row is a link")];
+        let cause = format!("column {column} holds {holds}, so some rows may be no links");
+        Err(reading.fault(question::ask(&cause, &plan.preview, &choices)))
+    };
+    // So rare a label more likely marks fraud or a change of state.
+    let is_rare = reading.known.is_none() && 10 * rows.edges.len() < rows.skipped.low_value;
+    if let Some(column) = plan.label.filter(|_| is_rare && plan.layout.label.is_none()) {
+        return ask(column, "0 in nearly every row", None);
+    }
     let Some((column, role @ (ValueRole::Rating | ValueRole::Unknown))) = plan.value else {
         return Ok(());
     };
-    let (holds, such_rows) = match rows.values {
-        _ if plan.layout.min_weight.is_some() => return Ok(()),
-        ValuesMet { zero: true, one: true, other: false, .. } => ("only 0 and 1", "0"),
+    match rows.values {
+        _ if plan.layout.min_weight.is_some() => Ok(()),
+        ValuesMet { zero: true, one: true, other: false, .. } => ask(column, "only 0 and 1", None),
         ValuesMet { negative: true, .. } if role == ValueRole::Unknown => {
-            ("negative values", "0 or less")
+            let choice = Choice::new("--min-weight 0", "if a row with one is no link");
+            ask(column, "negative values", Some(choice))
         }
-        _ => return Ok(()),
-    };
-    let column = question::column_word(&plan.layout.header, column);
-    let choices = [
-        Choice::new(
-            format!("--label-column {column}"),
-            format!("if a row with {such_rows} is no link"),
-        ),
-        Choice::new("--every-row", "if every row is a link"),
-    ];
-    let cause = format!("column {column} holds {holds}, so some rows may be no links");
-    Err(reading.fault(question::ask(&cause, &plan.preview, &choices)))
+        _ => Ok(()),
+    }
 }
 
 /// Whether the pair's first id is a source of the graph, and whether its second is a target.
@@ -88,7 +93,7 @@ fn check_order(Parsed { rows, plan }: &Parsed, known: &Ids, reading: Reading) ->
     let is_known = |pair: [Key; 2]| are_known(pair, &rows.edges, known) == [true; 2];
     let as_read = sample.iter().filter(|&&pair| is_known(pair)).count();
     let swapped = sample.iter().filter(|&&[source, target]| is_known([target, source])).count();
-    if swapped <= 2 * as_read || 2 * swapped < sample.len() || sample.len() < 3 && as_read > 0 {
+    if 10 * swapped < 9 * sample.len() || 10 * as_read >= 9 * swapped {
         return Ok(());
     }
     let [source, target] = plan.layout.ids;

@@ -43,7 +43,7 @@ pub fn last_comment(sample: &[u8]) -> Option<&[u8]> {
     let comments = lines.filter(|line| !line.is_empty()).take_while(|line| is_comment(line));
     let last = comments.last()?;
     let marks = last.iter().take_while(|byte| b"#%/".contains(byte)).count();
-    Some(last[marks..].trim_ascii_start())
+    Some(&last[marks..])
 }
 
 /// The first rows that are neither comments nor empty.

@@ -1,12 +1,14 @@
 //! Working out from the start of a text file how its lines are read.
 
+use hashbrown::HashSet;
+
 use super::lines::{Dialect, Syntax, Width, without_remark};
-use super::records::{JsonObject, dictionary_keys, dictionary_value};
+use super::records;
 use crate::graph::Kind;
 use crate::io::edges::options::{Format, ReadOptions, Reading};
 use crate::io::edges::plan::Claim;
 use crate::io::edges::rule::question::{self, Choice};
-use crate::io::edges::rule::sample::{SAMPLE_COLUMNS, Sample};
+use crate::io::edges::rule::sample::{Sample, cells};
 use crate::io::edges::rule::{first_row, planning};
 use crate::io::text::fields::{Separator, filled, first_line, is_dictionary};
 use crate::io::text::sample::{self, LineFault, Row};
@@ -17,15 +19,16 @@ pub struct Sniffed {
     pub dialect: Dialect,
     /// Where the data starts: its offset, and its line counted from 1.
     pub start: (usize, u64),
-    /// A first row of numbers that may give the file's size: the number of rows that it would
-    /// announce, and the question to ask if that many follow.
-    pub size_line: Option<(usize, LineFault)>,
 }
 
 /// `head` is the first lines of the file, and `later` are lines from further on. `None` if there is no row.
 pub fn sniff(head: &[u8], later: &[&[u8]], reading: Reading) -> Result<Option<Sniffed>, LineFault> {
     if head.trim_ascii_start().starts_with(b"{\"") {
-        return sniff_json(head, later, reading).map(Some);
+        let plan = (records::sample_of_json(head, later))
+            .and_then(|sample| planning::of_table(&sample, None, reading))
+            .map_err(|cause| (1, cause))?;
+        let dialect = Dialect { syntax: Syntax::Json, plan, width: None, is_numeric: false };
+        return Ok(Some(Sniffed { dialect, start: (0, 1) }));
     }
     let options = reading.options;
     let separator = choose_separator(head, reading)?;
@@ -44,33 +47,29 @@ pub fn sniff(head: &[u8], later: &[&[u8]], reading: Reading) -> Result<Option<Sn
 
     if is_adjacency {
         let sample =
-            Sample::new(Vec::new(), data.iter().map(|row| texts(filled(&row.fields))).collect(), 2);
+            Sample::new(Vec::new(), data.iter().map(|row| cells(filled(&row.fields))).collect(), 2);
         let plan = planning::of_adjacency(&sample, separator, reading).map_err(at_first)?;
         let dialect =
             Dialect { syntax: Syntax::Fields(separator), plan, width: None, is_numeric: false };
-        return Ok(Some(Sniffed { dialect, start, size_line: None }));
+        return Ok(Some(Sniffed { dialect, start }));
     }
-    let may_be_a_size = top.names.is_empty() && options.header.is_none();
-    if may_be_a_size && is_narrow_row_of_numbers(data) && options.format.is_none() {
-        return Err(at_first(first_row::ask(data, "the graph's size")));
-    }
-    let names = aligned_names(top.names, data, separator);
+    let names = aligned_names(top.names, data, separator, head[start.0..].starts_with(b"\""));
     let width = width_of(&names, data, separator);
     let has_dictionaries = first.width() == 3 && is_dictionary(first.field(2));
     // A line from further on may have started inside quotes.
     let later: Vec<_> = later.filter(|row| row.fields.len() == first.fields.len()).collect();
     let mut sample = if has_dictionaries {
-        sample_of_dictionaries(data)
+        records::sample_of_dictionaries(data)
     } else {
-        let cells = |row: &Row| texts(without_remark(&row.fields, separator));
+        let cells_of = |row: &Row| cells(without_remark(&row.fields, separator));
         let repeats_header = |row: &Vec<String>| {
             !names.is_empty() && row.starts_with(&names[..names.len().min(row.len())])
         };
-        let cells =
-            data.iter().chain(&later).map(cells).filter(|row| !repeats_header(row)).collect();
+        let rows =
+            data.iter().chain(&later).map(cells_of).filter(|row| !repeats_header(row)).collect();
         let widest =
             data.iter().map(|row| filled(without_remark(&row.fields, separator)).len()).max();
-        Sample::new(names.clone(), cells, width.filled.max(widest.unwrap_or(0)).max(2))
+        Sample::new(names.clone(), rows, width.filled.max(widest.unwrap_or(0)).max(2))
     };
     let claim = konect_claim(head)
         .or((separator == Separator::DoubleColon && names.is_empty()).then_some(RATINGS_FILE));
@@ -91,20 +90,11 @@ pub fn sniff(head: &[u8], later: &[&[u8]], reading: Reading) -> Result<Option<Sn
     let is_numeric = data.iter().all(|row| row.has_numbers_in(plan.layout.ids));
     let syntax =
         if has_dictionaries { Syntax::Dictionaries(separator) } else { Syntax::Fields(separator) };
-    let size_line = announced_rows(data).filter(|_| may_be_a_size);
-    Ok(Some(Sniffed {
-        dialect: Dialect { syntax, plan, width: is_checked.then_some(width), is_numeric },
-        start,
-        size_line: size_line.map(|rows| (rows, at_first(first_row::ask(data, "the graph's size")))),
-    }))
+    let dialect = Dialect { syntax, plan, width: is_checked.then_some(width), is_numeric };
+    Ok(Some(Sniffed { dialect, start }))
 }
 
 const RATINGS_FILE: Claim = Claim::Kind(Kind::Bipartite, "it is a `::` ratings file");
-
-fn texts(fields: &[impl AsRef<[u8]>]) -> Vec<String> {
-    let looked_at = fields.iter().take(SAMPLE_COLUMNS);
-    looked_at.map(|field| String::from_utf8_lossy(field.as_ref()).into_owned()).collect()
-}
 
 fn choose_separator(head: &[u8], reading: Reading) -> Result<Separator, LineFault> {
     if let Some(separator) = reading.options.separator {
@@ -137,7 +127,7 @@ fn is_adjacency(rows: &[Row], reading: Reading) -> Result<bool, LineFault> {
     }
     let Some(first) = rows.first() else { return Ok(false) };
     if rows.iter().any(|row| row.width() != first.width()) || first.width() <= 2 {
-        return Ok(first.width() != 2 || rows.iter().any(|row| row.width() != 2));
+        return Ok(true);
     }
     let choices = [
         Choice::new(
@@ -156,14 +146,19 @@ fn starts_with_names(rows: &[Row]) -> bool {
     rows.first().is_some_and(|row| row.width() >= 2 && is_words(row) && is_above_digits)
 }
 
-/// R leaves the column of row numbers out of the header. Blanks cut a name like `User ID` in two,
-/// after which no name stands above its column.
-fn aligned_names(mut names: Vec<String>, data: &[Row], separator: Separator) -> Vec<String> {
-    let is_numbered = |(at, row): (usize, &Row)| {
-        row.fields.len() == names.len() + 1 && row.field(0) == (at + 1).to_string().as_bytes()
-    };
-    const LEAST_ROWS: usize = 5;
-    if !names.is_empty() && data.len() >= LEAST_ROWS && data.iter().enumerate().all(is_numbered) {
+/// R leaves the column of row names out of the header, and quotes them. Blanks cut a name like
+/// `User ID` in two, after which no name stands above its column.
+fn aligned_names(
+    mut names: Vec<String>,
+    data: &[Row],
+    separator: Separator,
+    starts_quoted: bool,
+) -> Vec<String> {
+    let first_cells: HashSet<_> = data.iter().map(|row| row.field(0)).collect();
+    let has_row_names = starts_quoted
+        && first_cells.len() == data.len()
+        && data.iter().all(|row| row.fields.len() == names.len() + 1);
+    if !names.is_empty() && has_row_names {
         names.insert(0, String::new());
     }
     let is_cut =
@@ -193,24 +188,6 @@ fn has_ids_in_front(options: &ReadOptions, sample: &Sample) -> bool {
     is_in_front(&options.source_column) && is_in_front(&options.target_column)
 }
 
-fn is_narrow_row_of_numbers(data: &[Row]) -> bool {
-    let [first, second, rest @ ..] = data else { return false };
-    first.has_numbers_in([0, 1])
-        && first.fields.len() < second.width()
-        && !rest.is_empty()
-        && rest.iter().all(|row| row.width() == second.width())
-}
-
-/// The last number of a first row like `nodes edges` or `rows columns entries`.
-fn announced_rows(data: &[Row]) -> Option<usize> {
-    const LEAST_ROWS: usize = 5;
-    let whole = |field: &[u8]| str::from_utf8(field).ok()?.parse::<usize>().ok();
-    let (first, below) = data.split_first().filter(|(first, _)| first.width() <= 3)?;
-    let nodes = whole(first.field(0))?;
-    let has_room = below.iter().all(|row| whole(row.field(0)).is_some_and(|id| id <= nodes));
-    whole(first.field(first.width() - 1)).filter(|&rows| has_room && rows >= LEAST_ROWS)
-}
-
 /// KONECT files start with `% sym`, `% asym` or `% bip`.
 fn konect_claim(head: &[u8]) -> Option<Claim> {
     let line = head[..first_line(head).0].strip_prefix(b"%")?;
@@ -221,64 +198,4 @@ fn konect_claim(head: &[u8]) -> Option<Claim> {
         _ => return None,
     };
     Some(Claim::Kind(kind, "the file says so"))
-}
-
-/// Adds the keys that `names` lacks.
-fn add_names(names: &mut Vec<String>, keys: impl Iterator<Item = impl AsRef<[u8]>>) {
-    for key in keys {
-        let key = String::from_utf8_lossy(key.as_ref());
-        if names.len() < SAMPLE_COLUMNS && !names.iter().any(|name| *name == key) {
-            names.push(key.into_owned());
-        }
-    }
-}
-
-fn sample_of_dictionaries(data: &[Row]) -> Sample {
-    let mut names = vec!["source".to_owned(), "target".to_owned()];
-    add_names(&mut names, data.iter().flat_map(|row| dictionary_keys(row.field(2))));
-    // The weight is the third column, as it is in a file without dictionaries.
-    names[2..].sort_by_key(|name| name != "weight");
-    let cells = |row: &Row| {
-        let values =
-            names[2..].iter().map(|key| dictionary_value(row.field(2), key).unwrap_or_default());
-        texts(&[row.field(0), row.field(1)].into_iter().chain(values).collect::<Vec<_>>())
-    };
-    let rows = data.iter().map(cells).collect();
-    let width = names.len();
-    let mut sample = Sample::new(names, rows, width);
-    sample.starts_with_ids = true;
-    sample
-}
-
-fn sniff_json(head: &[u8], later: &[&[u8]], reading: Reading) -> Result<Sniffed, LineFault> {
-    const HEAD_ROWS: usize = 1000;
-    let first_lines = head.split(|&byte| byte == b'\n').take(HEAD_ROWS);
-    // Reading reports a faulty line.
-    let objects: Vec<_> = first_lines
-        .chain(later.iter().copied())
-        .filter_map(|line| JsonObject::parse(line).ok())
-        .collect();
-    if objects.is_empty() {
-        return Err((1, "this is not JSON Lines, which has one whole object on each line".into()));
-    }
-    let mut names = Vec::new();
-    add_names(
-        &mut names,
-        objects.iter().flat_map(|JsonObject(entries)| entries).map(|(key, _)| key),
-    );
-    let cells = |JsonObject(entries): &JsonObject| {
-        let value = |name: &String| entries.iter().find(|(key, _)| **key == *name.as_bytes());
-        texts(
-            &names
-                .iter()
-                .map(|name| value(name).map_or_default(|(_, value)| &**value))
-                .collect::<Vec<_>>(),
-        )
-    };
-    let rows = objects.iter().map(cells).collect();
-    let width = names.len();
-    let plan = planning::of_table(&Sample::new(names, rows, width), None, reading)
-        .map_err(|cause| (1, cause))?;
-    let dialect = Dialect { syntax: Syntax::Json, plan, width: None, is_numeric: false };
-    Ok(Sniffed { dialect, start: (0, 1), size_line: None })
 }

@@ -12,6 +12,8 @@ use crate::error::AtPath;
 use crate::io::edges::collector::Parsed;
 use crate::io::edges::options::Reading;
 use crate::io::edges::packed;
+use crate::io::edges::rule::values;
+use crate::io::header::Name;
 use crate::io::numpy::npz;
 use crate::io::parquet::file as parquet_file;
 use crate::io::source::{self, Bytes};
@@ -27,12 +29,19 @@ pub fn read(reading: Reading, keys: &PartitionKeys) -> Result<Parsed> {
         // On disk, only the columns that are needed have to be read.
         return parquet::read(File::open(path).at(path)?, keys, reading);
     }
-    if let Some(key) = parquet::key_for_nodes(keys) {
+    let matters = |name: &Name| name.names_nodes() || values::may_decide_links(name);
+    if let Some(key) = keys.iter().map(|[key, _]| Name::new(key)).find(matters) {
         return Err(reading.fault(format!(
-            "its folder is named for the column `{key}`, which could hold ids, and only Parquet parts are read so"
+            "the column `{}` is in the name of its folder, and only Parquet parts are read so; save it in the files",
+            key.text
         )));
     }
     read_stream(bytes, reading)
+}
+
+pub fn is_parquet(path: &Path) -> bool {
+    let start = File::open(path).and_then(|file| source::peek(Box::new(file), START_BYTES));
+    start.is_ok_and(|(start, _)| parquet_file::starts(&start))
 }
 
 pub fn read_stream(bytes: Bytes, reading: Reading) -> Result<Parsed> {

@@ -50,19 +50,31 @@ fn parts(reading: Reading) -> Result<Vec<PathBuf>> {
         let entry = entry.map_err(|cause| reading.fault(cause))?;
         parts.extend(entry.file_type().is_file().then(|| entry.into_path()));
     }
-    let has = |word: &str| {
-        let mut names = parts.iter().filter_map(|part| part.strip_prefix(reading.path).ok());
-        names.any(|name| name.to_string_lossy().to_lowercase().contains(word))
-    };
-    if has("train") && (has("test") || has("valid")) {
-        return Err(reading.fault(
-            "is a folder with training and held-out files, not parts of one table; name one file",
-        ));
+    // Edges and labels, or training and test links, have the same columns as often as parts do.
+    if let Some(first) = parts.first()
+        && let Some(other) = parts.iter().find(|part| name_pattern(part) != name_pattern(first))
+        && !(file::is_parquet(first) && file::is_parquet(other))
+    {
+        return Err(reading.fault(format!(
+            "{} and {} are not named like the parts of one table. Name one file, or pipe the parts in with `cat FILE... |` and -",
+            first.display(),
+            other.display()
+        )));
     }
     if parts.is_empty() {
         return Err(reading.fault("is a folder with no file in it"));
     }
     Ok(parts)
+}
+
+/// The words of a part's path, without its numbers, hashes, partitions and compression.
+fn name_pattern(part: &Path) -> Vec<String> {
+    let names = part.iter().map(|name| name.to_string_lossy()).filter(|name| !name.contains('='));
+    let path = names.collect::<Vec<_>>().join("/");
+    let words = path.split(|c: char| !c.is_alphabetic());
+    let is_telling =
+        |word: &&str| !["gz", "zst"].contains(word) && !word.chars().all(|c| c.is_ascii_hexdigit());
+    words.filter(is_telling).map(str::to_owned).collect()
 }
 
 /// Parts may order their columns differently, and later ones may lack the header.

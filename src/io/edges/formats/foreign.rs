@@ -14,6 +14,9 @@ const BINARY: [(usize, &[u8], &str); 7] = [
     (0, b"SQLite format 3", "this is an SQLite database; export the table as CSV"),
 ];
 
+pub const JSON_DOCUMENT: &str = "this is one JSON document. Save an object for each link on a line \
+    of its own, as `to_json(orient=\"records\", lines=True)` does in pandas";
+
 pub fn binary(start: &[u8]) -> Option<&'static str> {
     let has = |at: usize, mark: &[u8]| start.get(at..).is_some_and(|rest| rest.starts_with(mark));
     let (.., advice) = BINARY.iter().find(|(at, mark, _)| is_binary(start) && has(*at, mark))?;
@@ -41,7 +44,7 @@ pub fn text(start: &[u8]) -> Option<String> {
     } else if ["<?xml", "<!doctype", "<html"].iter().any(|mark| first.starts_with(mark)) {
         return Some("this is XML or a web page, not an edge list".into());
     } else if ["[", "{"].contains(&first) || first.starts_with("[{") {
-        return Some("this is one JSON document; save an object for each link on a line of its own, as `jq -c '.[]' FILE` does".into());
+        return Some(JSON_DOCUMENT.into());
     } else {
         return None;
     };

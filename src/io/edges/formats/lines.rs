@@ -249,12 +249,6 @@ fn add_object(line: &[u8], plan: &Plan, collector: &mut Collector) -> Result<(),
     if line.trim_ascii().is_empty() {
         return Ok(());
     }
-    let JsonObject(entries) = JsonObject::parse(line)?;
-    collector.add_row(|column| {
-        let name = plan.layout.header[column].as_bytes();
-        entries
-            .iter()
-            .find(|(key, _)| **key == *name)
-            .map_or(Value::Missing, |(_, value)| Value::of_text(value))
-    })
+    let object = JsonObject::parse(line)?;
+    collector.add_row(|column| Value::of_text(object.get(&plan.layout.header[column])))
 }

@@ -8,18 +8,12 @@ use crate::io::edges::options::Reading;
 use crate::io::edges::plan::Plan;
 use crate::io::edges::rule::planning;
 use crate::io::edges::rule::sample::{SAMPLE_COLUMNS, SAMPLE_ROWS, Sample};
-use crate::io::header::Name;
 use crate::io::parquet::column::{BATCH_ROWS, Batch, Column, damaged};
 use crate::io::parquet::file;
 use crate::io::value::Value;
 
 /// Columns that the folders above a part give each of its rows: a name and a value for each.
 pub type PartitionKeys = [[String; 2]];
-
-/// A key that is named as nodes are.
-pub fn key_for_nodes(keys: &PartitionKeys) -> Option<&String> {
-    keys.iter().map(|[key, _]| key).find(|key| Name::new(key).names_nodes())
-}
 
 pub fn read(
     bytes: impl ChunkReader + 'static,

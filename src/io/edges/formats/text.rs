@@ -42,7 +42,7 @@ pub fn read(mut text: Bytes, reading: Reading) -> Result<Parsed> {
         }
         return Ok(Parsed::default());
     };
-    let Sniffed { dialect, start: (mut done, mut line), size_line } = sniffed;
+    let Sniffed { dialect, start: (mut done, mut line) } = sniffed;
 
     let mut rows = Rows::default();
     loop {
@@ -69,10 +69,7 @@ pub fn read(mut text: Bytes, reading: Reading) -> Result<Parsed> {
         buffer.drain(..std::mem::take(&mut done));
         has_ended = fill(&mut buffer)?;
     }
-    match size_line {
-        Some((announced, question)) if announced + 1 == rows.count() => Err(at_line(question)),
-        _ => Ok(Parsed { rows, plan: dialect.plan }),
-    }
+    Ok(Parsed { rows, plan: dialect.plan })
 }
 
 /// The lines that are sure to be complete. A last `\r` may yet get its `\n`.

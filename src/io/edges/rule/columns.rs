@@ -4,6 +4,8 @@
 //! candidates. A header that pairs two of them decides. Otherwise two plain candidates are taken,
 //! and more are asked about.
 
+use std::cmp::Reverse;
+
 use super::look::{FEW_ROWS, Look, MOST_GRADES};
 use super::question::Choice;
 use super::sample::Sample;
@@ -17,6 +19,7 @@ enum Flaw {
     Marks,
     Dates,
     Prose,
+    Records,
     Fractions,
     Name,
     Taken,
@@ -29,6 +32,7 @@ impl Flaw {
             Self::Marks => "holds only a mark",
             Self::Dates => "holds dates",
             Self::Prose => "holds running text",
+            Self::Records => "holds nested JSON, which has to be flattened",
             Self::Fractions => "holds fractions",
             Self::Name => "is not named as nodes are",
             Self::Taken => "was chosen for another use",
@@ -56,8 +60,8 @@ impl<'a> Column<'a> {
         let is_sorted_source = at == 0 && look.is_grouped();
         let has_amounts = look.has_times() || look.has_ratings_or_counts() && !is_sorted_source;
         let is_user_or_item = name.is_some_and(|name| matches!(name.role, Role::User | Role::Item));
-        column.is_doubtful = has_amounts && !column.is_named_as_nodes()
-            || look.has_row_numbers() && !is_user_or_item;
+        column.is_doubtful =
+            has_amounts && !column.is_vouched_for() || look.has_row_numbers() && !is_user_or_item;
         column
     }
 
@@ -68,6 +72,8 @@ impl<'a> Column<'a> {
             |name: &Name| name.role == Role::RowNumber || self.at == 0 && name.text.is_empty();
         if look.has_dates() {
             Some(Flaw::Dates)
+        } else if look.has_records() {
+            Some(Flaw::Records)
         } else if self.is_named_as_nodes() {
             None
         } else if look.cells.is_empty() && is_wide {
@@ -88,6 +94,11 @@ impl<'a> Column<'a> {
 
     fn is_named_as_nodes(&self) -> bool {
         self.name.is_some_and(Name::names_nodes)
+    }
+
+    /// Further back, a bare word like `stock` or `source` names an attribute as often as nodes.
+    fn is_vouched_for(&self) -> bool {
+        self.is_named_as_nodes() && (self.at < 2 || self.name.is_some_and(|name| name.is_id))
     }
 
     fn shares_ids_with(&self, other: &Self) -> bool {
@@ -130,7 +141,7 @@ fn columns_of<'a>(sample: &'a Sample, taken: &[usize]) -> Vec<Column<'a>> {
     let mut varieties: Vec<_> = plain.map(|column| column.look.variety()).collect();
     varieties.sort_unstable();
     let second_most = varieties.iter().rev().nth(1).copied().unwrap_or(0);
-    for column in columns.iter_mut().filter(|column| !column.is_named_as_nodes()) {
+    for column in columns.iter_mut().filter(|column| !column.is_vouched_for()) {
         let look = &column.look;
         let is_telling = !look.is_numeric() || look.cells.len() >= FEW_ROWS;
         let is_sorted_source = column.at == 0 && look.is_grouped();
@@ -145,7 +156,8 @@ pub struct Chosen {
     pub is_order_stated: bool,
 }
 
-/// `taken` are the columns that the user has chosen for weights and the like. `insists` says that the user has called the rows edges, so the first two candidates will do.
+/// `taken` are the columns that the user has chosen for weights and the like. `insists` says that
+/// the user has called the rows edges, so the first two candidates will do.
 pub fn choose(sample: &Sample, taken: &[usize], insists: bool) -> Result<Chosen, String> {
     let columns = columns_of(sample, taken);
     let candidates: Vec<_> = columns.iter().filter(|column| column.flaw.is_none()).collect();
@@ -170,25 +182,20 @@ pub fn choose(sample: &Sample, taken: &[usize], insists: bool) -> Result<Chosen,
     Ok(Chosen { ids, is_order_stated: false })
 }
 
-/// Whether the values allow what an earlier file suggests.
-pub fn could_hold_ids(sample: &Sample, ids: [usize; 2]) -> bool {
-    ids.iter().all(|&column| !Look::of(sample, column).has_dates())
-}
-
 fn named_pairs(candidates: &[&Column]) -> Vec<[usize; 2]> {
     let names = candidates.iter().filter_map(|column| Some((column.at, column.name?)));
     let pairs = named_pair::all(&names.collect::<Vec<_>>());
     let is_in_front =
         |pair: &[usize; 2]| candidates.iter().take(2).all(|column| pair.contains(&column.at));
-    // Further back, `from,to` are often years and `start,end` places in a text.
-    let is_span = |pair: &[usize; 2]| {
-        candidates.iter().filter(|column| pair.contains(&column.at)).all(|column| {
-            let is_named = |names: &str| column.name.is_some_and(|name| name.is_any(names));
-            is_named("start end") || is_named("from to") && column.look.has_times()
-        })
+    // Further back, the values have to agree. There, `start,end` are often places in a text.
+    let is_borne_out = |pair: &[usize; 2]| {
+        let ends: Vec<_> = candidates.iter().filter(|column| pair.contains(&column.at)).collect();
+        let is_span = ends.iter().all(|end| end.name.is_some_and(|name| name.is_any("start end")));
+        let are_one_set = ends[0].shares_ids_with(ends[1]) && !ends[0].look.has_times();
+        !is_span && (are_one_set || ends.iter().all(|end| !end.is_doubtful))
     };
     let pairs: Vec<_> =
-        pairs.into_iter().filter(|pair| is_in_front(pair) || !is_span(pair)).collect();
+        pairs.into_iter().filter(|pair| is_in_front(pair) || is_borne_out(pair)).collect();
     // A pair in front wins over those that have no column in common with it.
     let stands_alone = |pair: &[usize; 2]| {
         pairs.iter().filter(|other| other.iter().any(|column| pair.contains(column))).count() == 1
@@ -208,6 +215,10 @@ fn by_values(candidates: &[&Column]) -> Option<[usize; 2]> {
     // A doubtful column in front is passed over only for two that plainly belong together.
     let plain: Vec<_> = candidates.iter().filter(|column| !column.is_doubtful).collect();
     match plain[..] {
+        // Without a name, rising numbers may as well be the nodes of adjacency lines.
+        _ if first.name.is_none() && first.look.has_row_numbers() && !first.look.has_times() => {
+            None
+        }
         [first, second] if first.shares_ids_with(second) => Some([first.at, second.at]),
         _ => None,
     }
@@ -228,17 +239,34 @@ fn question(sample: &Sample, columns: &[Column], named: &[[usize; 2]]) -> String
     let plain = such(&|column| column.flaw.is_none() && !column.is_doubtful);
     let candidates = such(&|column| column.flaw.is_none());
     let conceivable = such(&|column| matches!(column.flaw, None | Some(Flaw::Name)));
-    let likeliest =
-        [&plain, &candidates].into_iter().find(|list| list.len() >= 2).unwrap_or(&conceivable);
-    let pairs = likeliest
-        .iter()
-        .enumerate()
-        .flat_map(|(place, &second)| likeliest[..place].iter().map(move |&first| [first, second]));
-    let pairs: Vec<_> =
-        if named.is_empty() { pairs.take(MOST_CHOICES).collect() } else { named.to_vec() };
+    // Ids can pass for times, but are seldom in order as well.
+    let likely = such(&|column| {
+        let look = &column.look;
+        let is_like_times = look.has_times() && (column.at == 0 || !look.is_sorted());
+        column.flaw.is_none() && (!column.is_doubtful || is_like_times)
+    });
+    let offered =
+        [&likely, &candidates].into_iter().find(|list| list.len() >= 2).unwrap_or(&conceivable);
+    let mut pairs = named.to_vec();
+    if pairs.is_empty() {
+        for (place, &second) in offered.iter().enumerate() {
+            pairs.extend(offered[..place].iter().map(|&first| [first, second]));
+        }
+        // Those with the most values are the likeliest, should there be too many to list.
+        if pairs.len() > MOST_CHOICES {
+            let variety = |column: usize| {
+                columns[column].look.variety() * usize::from(plain.contains(&column))
+            };
+            pairs[1..].sort_by_cached_key(|&[first, second]| {
+                Reverse(variety(first).min(variety(second)))
+            });
+        }
+    }
     let mut choices: Vec<_> =
         pairs.into_iter().take(MOST_CHOICES).map(|ids| sample.choice_of(ids)).collect();
-    if sample.names.is_empty() && sample.width > 3 && plain.len() == sample.columns().len() {
+    let could_be_lists = columns[1..].iter().all(|column| plain.contains(&column.at))
+        && (sample.width > 3 || columns[0].look.has_row_numbers());
+    if sample.names.is_empty() && could_be_lists {
         choices.push(Choice::new("--format adjacency", "if lines are `source target target ...`"));
     }
     if candidates.len() > 2 {

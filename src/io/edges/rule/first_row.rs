@@ -13,6 +13,8 @@ use crate::io::value::{is_null_marker, number};
 
 /// A title above the table takes at most this many rows.
 const TITLE_ROWS: usize = 10;
+/// Fewer rows show no pattern.
+const LEAST_ROWS: usize = 5;
 /// Columns whose first cell is compared with the rest.
 const COMPARED_COLUMNS: usize = 16;
 
@@ -47,34 +49,75 @@ pub fn find(
     if reading.options.header == Some(false) || rows.is_empty() {
         return Ok(without_header);
     }
-    if let Some(at) =
-        (0..rows.len().min(TITLE_ROWS)).find(|&at| is_header_below_title(rows, at, reading))
+    let is_header = |&at: &usize| is_header_below_title(rows, at, reading);
+    if let Some(at) = (0..rows.len().min(TITLE_ROWS)).find(is_header) {
+        return below_header(header_at(at), rows, reading);
+    }
+    let data = &rows[first_data..];
+    let has_dictionaries = data[0].field(2).starts_with(b"{");
+    let is_demanded = reading.options.header.is_some()
+        || reading.named_columns().next().is_some() && !has_dictionaries;
+    if let Some(names) = comment.and_then(|line| header_in_comment(line, data, separator, reading))
     {
-        return Ok(header_at(at));
+        return Ok(Top { names, first_data });
     }
-    let verdict = judge(&rows[first_data], &rows[first_data + 1..], reading);
-    let mut wanted = reading.named_columns().peekable();
-    let has_dictionaries = rows[first_data].field(2).starts_with(b"{");
-    let is_demanded =
-        reading.options.header.is_some() || wanted.peek().is_some() && !has_dictionaries;
-    if let Some(names) =
-        comment.and_then(|line| names_in(line, separator, rows[first_data].width()))
+    if is_demanded {
+        return Ok(header_at(first_data));
+    }
+    let ask_if = |is_unclear: bool, what: &str| {
+        if is_unclear { Err((data[0].line, ask(data, what))) } else { Ok(()) }
+    };
+    ask_if(could_be_the_size(data), "the graph's size")?;
+    ask_if(judge(&data[0], &data[1..], reading) == Verdict::Unclear, "a header")?;
+    Ok(without_header)
+}
+
+/// Skips a ruler like `---,---`, and refuses a second header, such as one of types or units.
+fn below_header(mut top: Top, rows: &[Row], reading: Reading) -> Result<Top, LineFault> {
+    let is_line = |field: &[u8]| {
+        matches!(field, [b'-' | b'=' | b':', b'-' | b'=', ..])
+            && !field.iter().any(u8::is_ascii_alphanumeric)
+    };
+    let is_ruler = |row: &Row| row.fields.iter().all(|field| field.is_empty() || is_line(field));
+    top.first_data += usize::from(rows.get(top.first_data).is_some_and(is_ruler));
+    if let [second, below @ ..] = &rows[top.first_data..]
+        && below.len() >= LEAST_ROWS
+        && texts(filled(&second.fields)) != top.names
+        && second.fields.iter().all(|field| !field.iter().any(u8::is_ascii_digit))
+        && below.iter().all(|row| row.has_numbers_in([0, 1]))
+        && judge(second, below, reading) == Verdict::Header
     {
-        let has_wanted = wanted.peek().is_some() && wanted.all(|name| names.contains(name));
-        let starts_with_data = rows[first_data].fields.iter().any(|field| number(field).is_some());
-        if has_usual_names(&names) || has_wanted || is_demanded && starts_with_data {
-            return Ok(Top { names, first_data });
-        }
+        return Err((
+            second.line,
+            "this looks like a second header; take it out, or make it a comment".into(),
+        ));
     }
-    match verdict {
-        _ if is_demanded => Ok(header_at(first_data)),
-        Verdict::Unclear => Err((rows[first_data].line, ask(&rows[first_data..], "a header"))),
-        _ => Ok(without_header),
+    Ok(top)
+}
+
+/// Whether the first row is like `nodes edges` or `rows columns entries`: numbers that no id passes.
+fn could_be_the_size(data: &[Row]) -> bool {
+    const MANY_ROWS: usize = 50;
+    let whole =
+        |row: &Row, column: usize| str::from_utf8(row.field(column)).ok()?.parse::<u64>().ok();
+    let [first, below @ ..] = data else { return false };
+    if first.width() > 3 || below.len() < 2 || !first.has_numbers_in([0, 1]) {
+        return false;
     }
+    let tops = |column: usize| {
+        let size = whole(first, column);
+        below.iter().all(|row| whole(row, column).is_some_and(|id| Some(id) <= size))
+    };
+    let comes_again = below.iter().any(|row| row.fields[..] == first.fields[..]);
+    let counts_rows =
+        below.len() >= LEAST_ROWS && whole(first, first.width() - 1) == Some(below.len() as u64);
+    let is_narrower = below.iter().all(|row| row.width() == below[0].width())
+        && first.fields.len() < below[0].width();
+    is_narrower || tops(0) && !comes_again && (counts_rows || tops(1) && below.len() >= MANY_ROWS)
 }
 
 /// The question for a first row that could be an edge or something else.
-pub fn ask(rows: &[Row], otherwise: &str) -> String {
+fn ask(rows: &[Row], otherwise: &str) -> String {
     let choices = [
         Choice::new("--header", format!("if it is {otherwise}")),
         Choice::new("--no-header", "if it is an edge"),
@@ -83,15 +126,28 @@ pub fn ask(rows: &[Row], otherwise: &str) -> String {
     question::ask(&format!("the first row could be {otherwise} or an edge"), &preview, &choices)
 }
 
-/// The fields of a comment like `#node1 node2 score`, if they are as many as the columns.
-fn names_in(comment: &[u8], separator: Separator, width: usize) -> Option<Vec<String>> {
-    [separator, Separator::Blanks].into_iter().find_map(|separator| {
-        let mut fields = Fields::new();
-        separator.split(comment, &mut fields);
-        let names = filled(&fields);
-        (names.len() == width && names.iter().all(|name| number(name).is_none()))
-            .then(|| texts(names))
-    })
+/// The names in a comment like `#node1 node2 score`, which has one for each column.
+fn header_in_comment(
+    comment: &[u8],
+    data: &[Row],
+    separator: Separator,
+    reading: Reading,
+) -> Option<Vec<String>> {
+    let row = [separator, Separator::Blanks].into_iter().find_map(|separator| {
+        let mut row = Row { fields: Fields::new(), line: 0, end: (0, 0) };
+        separator.split(comment, &mut row.fields);
+        let is_words = row.fields.iter().all(|name| number(name).is_none());
+        (row.width() == data[0].width() && is_words).then_some(row)
+    })?;
+    let names = texts(filled(&row.fields));
+    let mut wanted = reading.named_columns().peekable();
+    let has_wanted = wanted.peek().is_some() && wanted.all(|name| names.contains(name));
+    let is_header = judge(&row, data, reading) == Verdict::Header;
+    let is_attached = comment.first().is_some_and(|byte| !byte.is_ascii_whitespace());
+    // Any remark of as many words stands out from rows of numbers, so that alone is not enough.
+    let is_meant =
+        reading.options.header == Some(true) || is_attached && separator != Separator::Blanks;
+    (has_wanted || is_header && (has_usual_names(&names) || is_meant)).then_some(names)
 }
 
 /// Lone cells above the table: a count of its nodes or rows, or a title above rows of numbers.
@@ -109,9 +165,14 @@ fn is_header_below_title(rows: &[Row], at: usize, reading: Reading) -> bool {
     let row = &rows[at];
     let below = &rows[at + 1..];
     let is_above_numbers = below.iter().all(|row| number(row.field(0)).is_some());
+    let stands_apart = |title: &Row| {
+        let comes_again = |row: &Row| title.fields.iter().any(|field| row.fields.contains(field));
+        is_above_numbers || below.len() >= LEAST_ROWS && !below.iter().any(comes_again)
+    };
     let could_be_an_edge = |title: &Row| {
         title.has_numbers_in([0, 1])
-            || title.width() == row.width() && !(is_above_numbers && has_usual_names(&row.fields))
+            || title.width() == row.width()
+                && !(has_usual_names(&row.fields) && stands_apart(title))
     };
     row.width() >= 2
         && (at == 0 || !below.is_empty())
@@ -146,7 +207,9 @@ fn judge(row: &Row, below: &[Row], reading: Reading) -> Verdict {
         return Verdict::Edge;
     }
     let is_value = |name: &String| number(name).is_some() || is_date(name);
-    if names.iter().any(is_value) {
+    // A data frame calls a column without a name 0.
+    let starts_with_names = has_usual_names(&names[..2]) && !names[..2].iter().any(is_value);
+    if names.iter().any(is_value) && !starts_with_names {
         // A matrix names its columns by their ids.
         let starts_with_a_name =
             Name::new(&names[0]).is_usual && cells[0].is_odd() && !cells[0].recurs;
@@ -194,7 +257,6 @@ fn is_row_of_places(names: &[String]) -> bool {
 }
 
 fn judge_places(cells: &[FirstCell]) -> Verdict {
-    const LEAST_ROWS: usize = 5;
     let is_above_text = |cell: &FirstCell| {
         !cell.column.is_empty() && cell.column.iter().all(|below| number(below).is_none())
     };
@@ -267,12 +329,12 @@ impl<'a> FirstCell<'a> {
 
     /// Whether its column has a pattern that it breaks.
     fn is_odd(&self) -> bool {
-        const LEAST_ROWS: usize = 4;
         let own = shape(self.text);
         let shapes: HashSet<_> = self.column.iter().map(|cell| shape(cell)).collect();
         let starts_unlike = shapes.iter().all(|shape| shape.first() != own.first());
         let breaks_pattern = starts_unlike || shapes.len() == 1 && !shapes.contains(&own);
-        self.lacks_digits() || self.has_value() && self.column.len() >= LEAST_ROWS && breaks_pattern
+        self.lacks_digits()
+            || self.has_value() && self.column.len() + 1 >= LEAST_ROWS && breaks_pattern
     }
 
     fn column_has_no_repeats(&self) -> bool {

@@ -76,24 +76,20 @@ pub fn weigh(edges: &SortedEdges, trusts_ranges: bool) -> Evidence {
     if 100 * shared < smaller_side {
         return Evidence::Apart("hardly any id is both a source and a target");
     }
-    let numbers = |side: Side| edges.keys(side).filter(|&key| edges.is_number(key));
-    let shared_numbers = Count::of(|shift| {
-        let shifted = numbers(Side::Source).map(|key| key.wrapping_add_signed(shift));
-        shifted.filter(|key| edges.is_number(*key) && is_shared(key)).count()
-    });
-    if 2.0 * shared_numbers.actual < shared as f64 || shared_numbers.falls_with_shift() {
-        return Evidence::OneSet;
+    if !could_meet_by_chance(edges, shared) {
+        // A few names, such as `Madonna`, belong to a person and to a film.
+        return if 20 * shared < smaller_side { Evidence::Doubtful } else { Evidence::OneSet };
     }
-    let [last_source, last_target] =
-        [Side::Source, Side::Target].map(|side| numbers(side).next_back().unwrap_or(0));
-    let has_same_range = have_same_range(last_source, last_target, edges.rows());
+    let has_same_range = have_same_range(edges);
     if has_same_range && trusts_ranges {
         return Evidence::SameRange;
     }
 
     let links = LinkCounts::of(edges);
-    if links.are_one_way
-        || links.self_loops.changes()
+    // Ids that were numbered as they first appeared run one way too, but are equal in the first few rows.
+    if links.are_one_way && links.self_loops.actual == 0.0
+        || links.self_loops.rises_with_shift()
+        || links.self_loops.falls_with_shift() && 20.0 * links.self_loops.actual > shared as f64
         || links.returned.falls_with_shift()
         || links.shared_targets.changes()
     {
@@ -101,7 +97,12 @@ pub fn weigh(edges: &SortedEdges, trusts_ranges: bool) -> Evidence {
     } else if has_same_range {
         Evidence::SameRange
     } else if edges.rows() >= FEW_LINKS {
-        if links.shared_targets.stays() { Evidence::TwoSets } else { Evidence::Doubtful }
+        let lacks_loops = links.self_loops.actual == 0.0 && links.self_loops.most_shifted() >= 3.0;
+        if links.shared_targets.stays() && !lacks_loops {
+            Evidence::TwoSets
+        } else {
+            Evidence::Doubtful
+        }
     } else if edges.rows() >= 8 && links.self_loops.actual >= 2.0 && !links.are_all_returned {
         // User 1 with item 1 is likelier than several nodes linked to themselves.
         Evidence::Doubtful
@@ -110,12 +111,36 @@ pub fn weigh(edges: &SortedEdges, trusts_ranges: bool) -> Evidence {
     }
 }
 
-fn have_same_range(last_source: u32, last_target: u32, rows: usize) -> bool {
-    const LEAST_RANGE: usize = 20;
-    let range = last_source.max(last_target) as usize;
+/// Whether the `shared` ids of the two columns are counters, which two sets may well have in common.
+fn could_meet_by_chance(edges: &SortedEdges, shared: usize) -> bool {
+    const WIDEST_SPACING: u128 = 100;
+    let is_shared = |key: &u32| edges.has(Side::Target, *key);
+    let small_sources = || edges.keys(Side::Source).filter(|&key| edges.is_small_number(key));
+    let small = Count::of(|shift| {
+        let shifted = small_sources().map(|key| key.wrapping_add_signed(shift));
+        shifted.filter(|key| edges.is_small_number(*key) && is_shared(key)).count()
+    });
+    if 2.0 * small.actual >= shared as f64 {
+        return !small.falls_with_shift();
+    }
+    let numbers = edges.keys(Side::Source).filter(is_shared).map(|key| edges.whole_number(key));
+    let Some(numbers) = numbers.collect::<Option<Vec<_>>>() else { return false };
+    let span =
+        numbers.iter().max().zip(numbers.iter().min()).map(|(most, least)| most.abs_diff(*least));
+    span.is_some_and(|span| span < WIDEST_SPACING * shared as u128)
+}
+
+fn have_same_range(edges: &SortedEdges) -> bool {
+    const LEAST_RANGE: u128 = 20;
+    let numbers = |side: Side| edges.keys(side).filter_map(|key| edges.whole_number(key));
+    let first = numbers(Side::Source).min().unwrap_or(0);
+    let [last_source, last_target] =
+        [Side::Source, Side::Target].map(|side| numbers(side).max().unwrap_or(0));
+    let range = last_source.max(last_target).abs_diff(first);
     // In a sparse graph, the last few ids may stand in one column only.
-    let leeway = (range / 200).max(4 * range / rows.max(1)).min(range / 20);
-    range >= LEAST_RANGE && last_source.abs_diff(last_target) as usize <= leeway
+    let leeway =
+        (range / 200).max(range.saturating_mul(4) / edges.rows().max(1) as u128).min(range / 20);
+    range >= LEAST_RANGE && last_source.abs_diff(last_target) <= leeway
 }
 
 struct LinkCounts {

@@ -44,7 +44,7 @@ pub fn by_ids(
             return bipartite("a source has nothing in common with the target of the same number");
         }
         (Claim::PerhapsRatings, _) => {
-            "the rows look like user, item, rating, time, but some ids are in both columns"
+            "the rows look like user, item, rating, but some ids are in both columns"
         }
         (Claim::Nothing, Evidence::Doubtful) => {
             "some ids are in both columns, and the links do not show whether they mean one node"

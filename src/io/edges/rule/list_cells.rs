@@ -33,6 +33,15 @@ fn as_lists(look: &Look, other: &Look, mark: Separator) -> Option<Certainty> {
         return (!is_alike).then_some(Certainty::Sure);
     }
     let other_has_mark = other.distinct.iter().map(split).any(|list: Vec<_>| list.len() > 1);
+    // A few lists among many single ids show by their items, each of which is an id elsewhere.
+    let is_id = |item: &Vec<u8>| {
+        str::from_utf8(item)
+            .is_ok_and(|id| look.distinct.contains(id) || other.distinct.contains(id))
+    };
+    let of_known_ids = lists.iter().filter(is_long).filter(|list| list.iter().all(is_id)).count();
+    if mark != Blanks && !other_has_mark && of_known_ids >= 3 && 2 * of_known_ids > long {
+        return Some(Certainty::Likely);
+    }
     if 4 * long < lists.len() || other_has_mark {
         return None;
     }
@@ -41,7 +50,9 @@ fn as_lists(look: &Look, other: &Look, mark: Separator) -> Option<Certainty> {
     let are_codes =
         items().all(|item| item.iter().any(u8::is_ascii_digit) && !item.contains(&b' '));
     if are_codes && lengths_vary {
-        return Some(Certainty::Sure);
+        let has_thousands = |list: &Vec<Vec<u8>>| list.iter().skip(1).all(|group| group.len() == 3);
+        let could_be_numbers = mark == Byte(b',') && lists.iter().all(has_thousands);
+        return Some(if could_be_numbers { Certainty::Likely } else { Certainty::Sure });
     }
     let items_recur = 2 * items().count() >= 3 * items().collect::<HashSet<_>>().len();
     let has_a_row_each = other.variety() == other.cells.len();

@@ -36,7 +36,7 @@ impl<'a> Look<'a> {
         !self.numbers.is_empty()
     }
 
-    fn every_number(&self, holds: impl Fn(f64) -> bool) -> bool {
+    pub fn every_number(&self, holds: impl Fn(f64) -> bool) -> bool {
         self.is_numeric() && self.numbers.iter().all(|&number| holds(number))
     }
 
@@ -55,6 +55,16 @@ impl<'a> Look<'a> {
         self.variety() == 1 && !self.cells[0].chars().any(char::is_alphanumeric)
     }
 
+    /// Whether it holds JSON's objects, or arrays of more than plain values.
+    pub fn has_records(&self) -> bool {
+        let is_record = |cell: &&str| {
+            let inside = cell.strip_prefix('[').map(str::trim_start);
+            inside.is_some_and(|inside| inside.starts_with(['{', '[']))
+                || cell.starts_with('{') && cell.contains("\":")
+        };
+        self.cells.iter().any(is_record)
+    }
+
     pub fn has_prose(&self) -> bool {
         const WORDS: usize = 15;
         self.cells.iter().map(|cell| cell.split(' ').count()).sum::<usize>()
@@ -71,6 +81,9 @@ impl<'a> Look<'a> {
         let all_within =
             |least: f64, most: f64| self.every_number(|time| (least..most).contains(&time));
         let is_day = |day: f64| (1.0..=31.0).contains(&(day % 100.0)) && day % 1e4 < 1232.0;
+        if self.cells.iter().any(|cell| cell.starts_with('0')) {
+            return false;
+        }
         all_within(1900.0, 2100.0)
             || all_within(1900e4, 2100e4) && self.every_number(is_day)
             || [1.0, 1e3, 1e6, 1e9].iter().any(|unit| all_within(1e8 * unit, 4e9 * unit))

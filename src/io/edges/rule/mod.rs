@@ -3,6 +3,7 @@
 pub mod both_ways;
 mod claim;
 mod columns;
+mod earlier;
 pub mod first_row;
 mod id_sets;
 pub mod kind;
@@ -13,4 +14,4 @@ pub mod planning;
 pub mod question;
 pub mod sample;
 mod shapes;
-mod values;
+pub mod values;

@@ -35,9 +35,9 @@ pub fn all(candidates: &[(usize, &Name)]) -> Vec<[usize; 2]> {
     // Names like `protein1,protein2` go together too, but later ones are features as often.
     if let [(first, first_name), (second, second_name), ..] = candidates
         && first_name.end.or(second_name.end).is_none()
-        && !first_name.noun.is_empty()
-        && (&first_name.noun, first_name.is_title) == (&second_name.noun, second_name.is_title)
-        && candidates[2..].iter().all(|(_, later)| later.noun != first_name.noun || later.is_title)
+        && first_name.is_like(second_name)
+        && first_name.is_title == second_name.is_title
+        && candidates[2..].iter().all(|(_, later)| !later.is_like(first_name) || later.is_title)
     {
         pairs.push((2 * usize::from(first_name.is_title), [*first, *second]));
     }

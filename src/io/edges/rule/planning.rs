@@ -2,8 +2,8 @@
 
 use super::columns::{self, Chosen};
 use super::sample::Sample;
-use super::{claim, list_cells, shapes, values};
-use crate::graph::Layout;
+use super::{claim, earlier, list_cells, shapes, values};
+use crate::graph::{Ids, Layout};
 use crate::io::edges::options::{Format, Reading};
 use crate::io::edges::plan::Plan;
 use crate::io::text::fields::Separator;
@@ -21,30 +21,19 @@ pub fn of_table(
     }
     let options = reading.options;
     let insists = options.format == Some(Format::Edges);
-    let as_earlier = reading.earlier.and_then(|earlier| ids_as_in(earlier, sample));
+    let as_earlier = reading.earlier.and_then(|layout| earlier::same_ids(sample, layout));
+    let by_rule = || ids_by_rule(sample, separator, reading);
     let Chosen { ids, is_order_stated } = match (&options.source_column, &options.target_column) {
         (Some(source), Some(target)) => {
             Chosen { ids: [sample.find(source)?, sample.find(target)?], is_order_stated: true }
         }
         _ if let Some(ids) = as_earlier => {
+            if let Some(known) = reading.known.filter(|_| sample.names.is_empty()) {
+                check_places(sample, ids, by_rule().ok(), known)?;
+            }
             Chosen { ids, is_order_stated: !sample.names.is_empty() }
         }
-        _ if sample.starts_with_ids => {
-            shapes::refuse_tuples(sample)?;
-            Chosen { ids: [0, 1], is_order_stated: false }
-        }
-        _ => {
-            if separator == Some(Separator::Blanks) && !insists {
-                shapes::refuse_ids_with_spaces(sample)?;
-            }
-            let others = [&options.weight_column, &options.time_column, &options.label_column];
-            let taken = others.into_iter().flatten().filter_map(|column| sample.find(column).ok());
-            columns::choose(
-                sample,
-                &taken.filter(|_| sample.width > 2).collect::<Vec<_>>(),
-                insists,
-            )?
-        }
+        _ => by_rule()?,
     };
     if ids[0] == ids[1] {
         return Err("--source-column and --target-column name one column".into());
@@ -67,7 +56,10 @@ pub fn of_table(
         list_cells::refuse(sample, ids)?;
     }
     plan.layout.list_separator = plan.list_separator.map(Separator::spelling);
-    values::choose(&mut plan, sample, reading)?;
+    // Columns in the earlier file's places mean what its names said.
+    let named = (reading.earlier.filter(|_| as_earlier == Some(ids) && sample.names.is_empty()))
+        .map(|layout| Sample::new(layout.header.clone(), sample.rows.clone(), sample.width));
+    values::choose(&mut plan, named.as_ref().unwrap_or(sample), reading)?;
     Ok(plan)
 }
 
@@ -100,7 +92,41 @@ fn start(layout: Layout, sample: &Sample, reading: Reading) -> Plan {
     }
 }
 
-fn ids_as_in(earlier: &Layout, sample: &Sample) -> Option<[usize; 2]> {
-    let [source, target] = earlier.ids.map(|column| values::same_column(sample, earlier, column));
-    Some([source?, target?]).filter(|&ids| ids[0] != ids[1] && columns::could_hold_ids(sample, ids))
+fn ids_by_rule(
+    sample: &Sample,
+    separator: Option<Separator>,
+    reading: Reading,
+) -> Result<Chosen, String> {
+    let options = reading.options;
+    let insists = options.format == Some(Format::Edges);
+    if sample.starts_with_ids {
+        shapes::refuse_tuples(sample)?;
+        return Ok(Chosen { ids: [0, 1], is_order_stated: false });
+    }
+    if separator == Some(Separator::Blanks) && !insists {
+        shapes::refuse_ids_with_spaces(sample)?;
+    }
+    let others = [&options.weight_column, &options.time_column, &options.label_column];
+    let taken = others.into_iter().flatten().filter_map(|column| sample.find(column).ok());
+    let taken: Vec<_> = taken.filter(|_| sample.width > 2).collect();
+    columns::choose(sample, &taken, insists)
+}
+
+/// A file without names may have the width of the graph's own by chance. Its places are believed
+/// if the rule finds no others, or if they hold more of the graph's ids.
+fn check_places(
+    sample: &Sample,
+    places: [usize; 2],
+    by_rule: Option<Chosen>,
+    known: &Ids,
+) -> Result<(), String> {
+    let Some(Chosen { ids, .. }) = by_rule.filter(|chosen| chosen.ids != places) else {
+        return Ok(());
+    };
+    let known_by_rule = earlier::known_rows(sample, ids, known);
+    if known_by_rule == 0 || earlier::known_rows(sample, places, known) > known_by_rule {
+        return Ok(());
+    }
+    let cause = "it has no header, and its ids may not be where the graph's own file had them";
+    Err(sample.ask(cause, &[sample.choice_of(places), sample.choice_of(ids)]))
 }

@@ -76,3 +76,9 @@ impl Sample {
         Choice::new(question::column_flags(&self.names, ids), meaning)
     }
 }
+
+/// A row of a text file, as a sample holds it.
+pub fn cells(fields: &[impl AsRef<[u8]>]) -> Vec<String> {
+    let looked_at = fields.iter().take(SAMPLE_COLUMNS);
+    looked_at.map(|field| String::from_utf8_lossy(field.as_ref()).into_owned()).collect()
+}

@@ -53,7 +53,10 @@ fn is_matrix(sample: &Sample) -> bool {
         return false;
     }
     let names_its_rows = sample.names.get(1..).is_some_and(|names| {
-        names.iter().zip(sample.cells(0)).all(|(name, first_cell)| name == first_cell)
+        // A data frame's index starts like the numbers of its few columns.
+        const MANY: usize = 8;
+        let is_telling = names.len() == sample.rows.len() || names.len() >= MANY;
+        is_telling && names.iter().zip(sample.cells(0)).all(|(name, first_cell)| name == first_cell)
     });
     if names_its_rows || sample.width == 3 {
         return names_its_rows;

@@ -1,5 +1,6 @@
 //! Which columns say whether a row is a link, and give its weight and its time.
 
+use super::earlier::same_column;
 use super::look::Look;
 use super::question::Choice;
 use super::sample::Sample;
@@ -12,6 +13,11 @@ use crate::io::header::{Name, Role};
 const LABELS: &str = "label link is_link linked click clicked is_click liked purchased bought";
 const WEIGHTS: &str = "weight edge_weight count quantity qty";
 const RATINGS: &str = "rating score value stars overall vote sign amount";
+
+/// Whether a column of this name could make rows no links.
+pub fn may_decide_links(name: &Name) -> bool {
+    [LABELS, WEIGHTS, RATINGS].iter().any(|names| name.is_any(names))
+}
 
 /// Fills in the plan's label, value and time, once it has its ids.
 pub fn choose(plan: &mut Plan, sample: &Sample, reading: Reading) -> Result<(), String> {
@@ -55,7 +61,16 @@ pub fn choose(plan: &mut Plan, sample: &Sample, reading: Reading) -> Result<(), 
             plan.value = plan.value.or_else(|| unchosen_value(sample, ids, plan.time));
         }
     }
-    if options.min_weight.is_some() && plan.value.is_none() && reading.known.is_none() {
+    // A later file may be plain pairs, which someone has filtered already.
+    let could_be_value = |column: usize| {
+        let look = Look::of(sample, column);
+        !ids.contains(&column)
+            && plan.label != Some(column)
+            && look.is_numeric()
+            && !look.has_times()
+    };
+    let needs_value = reading.known.is_none() || sample.columns().any(could_be_value);
+    if plan.layout.min_weight.is_some() && plan.value.is_none() && needs_value {
         return Err(sample.ask(
             "--min-weight needs a column of weights or ratings; name one with --weight-column",
             &[],
@@ -69,19 +84,6 @@ pub fn choose(plan: &mut Plan, sample: &Sample, reading: Reading) -> Result<(), 
     Ok(())
 }
 
-/// The column that answers to one of an earlier file's: by its name, or else by its place.
-pub fn same_column(sample: &Sample, earlier: &Layout, column: usize) -> Option<usize> {
-    match earlier.header.get(column) {
-        Some(name) if !sample.names.is_empty() => {
-            sample.names.iter().position(|own| own.eq_ignore_ascii_case(name)).map(|first| {
-                // Two columns may have one name.
-                if sample.names.get(column) == Some(name) { column } else { first }
-            })
-        }
-        _ => (sample.names.is_empty() && sample.width == earlier.width).then_some(column),
-    }
-}
-
 /// The first column of numbers beside the ids whose name passes.
 fn named(sample: &Sample, ids: [usize; 2], passes: impl Fn(&Name) -> bool) -> Option<usize> {
     sample.columns().find(|&column| {
@@ -92,7 +94,9 @@ fn named(sample: &Sample, ids: [usize; 2], passes: impl Fn(&Name) -> bool) -> Op
 }
 
 fn named_label(sample: &Sample, ids: [usize; 2]) -> Option<usize> {
+    // With other values, it holds classes or captions.
     named(sample, ids, |name| name.is_any(LABELS))
+        .filter(|&column| Look::of(sample, column).has_labels())
 }
 
 fn unchosen_value(
@@ -104,16 +108,22 @@ fn unchosen_value(
         name.is_any(RATINGS) || ["rating", "score"].iter().any(|word| name.noun.ends_with(word))
     };
     let third = || {
-        let look = Look::of(sample, 2);
-        let is_value =
-            !ids.contains(&2) && time != Some(2) && look.is_numeric() && !look.has_times();
-        let role = match sample.name(2) {
-            None => ValueRole::Rating,
-            Some(name) if name.role == Role::Unknown && name.noun.is_empty() => ValueRole::Rating,
-            Some(name) if name.role == Role::Unknown => ValueRole::Unknown,
-            Some(_) => return None,
+        let is_indexed = sample.names.first().is_some_and(String::is_empty);
+        let column = 2 + usize::from(is_indexed);
+        let look = Look::of(sample, column);
+        let is_value = !ids.contains(&column)
+            && time != Some(column)
+            && look.is_numeric()
+            && !look.has_times();
+        // Fractions with more columns after them are coordinates or features as often.
+        let is_one_of_many = look.has_fractions() && sample.width > column + 1;
+        let role = match sample.name(column) {
+            Some(name) if name.role != Role::Unknown => return None,
+            Some(name) if !name.noun.is_empty() => ValueRole::Unknown,
+            _ if is_one_of_many => ValueRole::Unknown,
+            _ => ValueRole::Rating,
         };
-        is_value.then_some((2, role))
+        is_value.then_some((column, role))
     };
     let rating = || Some((named(sample, ids, is_rating)?, ValueRole::Rating));
     let weight = named(sample, ids, |name| name.is_any(WEIGHTS));
