@@ -140,8 +140,7 @@ impl Writer<'_> {
             [weight, time, label].into_iter().flatten().map(|value| format!("\t{value}")).collect()
         };
         write_edges(out, ordered, |node| ids.name(node), of_link)?;
-        let no_links =
-            seen.into_iter().flat_map(Csr::pairs).filter(|&pair| !graph.outward().contains(pair));
+        let no_links = seen.into_iter().flat_map(Csr::pairs);
         write_edges(out, no_links, |node| ids.name(node), |_| "\t".repeat(columns.len()) + "0")
     }
 }

@@ -199,6 +199,10 @@ fn an_odd_first_row_is_never_an_edge_in_silence() {
     let below = "Aspirin,Headache\nAspirin,Fever\nCodeine,Cough\nInsulin,Diabetes\n";
     assert_asks(&format!("remedy,ailment\n{below}"), "--header");
     assert_eq!(read(&format!("Morphine,Pain\n{below}")).unwrap().summary.edges, 5);
+    assert_eq!(
+        read("user_8f3,item_a1\nuser_c42d,item_77\nuser_1,item_b2c\n").unwrap().summary.edges,
+        3
+    );
     let dense =
         (0..400).map(|row| format!("{},{}\n", ["ant", "bee"][row % 2], ["oak", "elm"][row / 200]));
     assert_asks(&format!("bug,tree\n{}", dense.collect::<String>()), "--header");
@@ -259,6 +263,11 @@ fn rows_that_are_no_links_are_skipped_and_counted() {
         );
         assert_eq!(summary.rows, 1 + skipped.total());
     }
+    let clicked_later = read("user,item,label\nann,a,0\nann,a,1\nann,b,0\n").unwrap();
+    assert_eq!(
+        (clicked_later.graph.edges(), clicked_later.graph.seen().unwrap().entries()),
+        (1, 1)
+    );
     let ratings = "user,item,rating\nann,a,4\nann,b,3.5\nbob,b,5\n";
     assert_eq!(listed(ratings, |options| options.min_weight = Some(4.0)), "ann>a bob>b");
     assert_eq!(listed("1 2 4\n2 3 -10\n", |options| options.every_row = true), "1>2 2>3");

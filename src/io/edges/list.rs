@@ -106,7 +106,10 @@ impl EdgeList {
         };
         let graph =
             if kind == Kind::Undirected { as_written.into_undirected() } else { as_written };
-        let graph = graph.with_attributes(numbered.attributes).with_seen(&numbered.seen);
+        // A pair with a link in another row is a link, which can be held out and found again.
+        let mut seen = numbered.seen;
+        seen.retain(|&pair| !graph.outward().contains(pair));
+        let graph = graph.with_attributes(numbered.attributes).with_seen(&seen);
         let summary = ReadSummary {
             nodes: graph.nodes(),
             edges: graph.edges(),

@@ -104,7 +104,8 @@ fn lock(work: &Path, destination: &Path) -> Result<File> {
     };
     match file.try_lock() {
         Ok(()) if is_current() => Ok(file),
-        Err(TryLockError::Error(cause)) => Err(cause).at(destination),
+        // Some network file systems have no locks, and can be written all the same.
+        Err(TryLockError::Error(_)) => Ok(file),
         _ => Err(Error::file(
             destination,
             "is being written by another process; wait for it, or choose another --out",

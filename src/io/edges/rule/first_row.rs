@@ -314,11 +314,15 @@ impl<'a> FirstCell<'a> {
         self.has_value() && !self.column.is_empty() && self.column.iter().all(is_value)
     }
 
-    /// As `user1` has in `user7`, and `node_a` in `node_c`.
+    /// As `user_1a` has in `user_f07`, and `node_a` in `node_c`.
     fn has_its_like_below(&self) -> bool {
         let own = shape(self.text);
-        let is_like =
-            |cell: &&&str| shape(cell) == own && (has_digit(cell) || Name::new(cell).is_usual);
+        let stem = self.text.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        let has_code = has_digit(self.text) && !stem.is_empty();
+        let is_like = |cell: &&&str| {
+            has_code && cell.starts_with(stem)
+                || shape(cell) == own && (has_digit(cell) || Name::new(cell).is_usual)
+        };
         2 * self.column.iter().filter(is_like).count() > self.column.len()
     }
 

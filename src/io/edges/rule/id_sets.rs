@@ -202,9 +202,15 @@ impl LinkCounts {
             self_loops: Count::of(|shift| near_loops[(shift + 1) as usize].len()),
             returned,
             shared_targets: Count::of(|shift| {
-                ends(shift)
-                    .map(|[source, target]| in_common(targets_of(source), targets_of(target)))
-                    .sum()
+                // The link's own target is in common wherever it links to itself, which says nothing.
+                let of_link = |[source, target]: Pair| {
+                    in_common(
+                        targets_of(source),
+                        targets_of(target),
+                        target.wrapping_add_signed(-shift),
+                    )
+                };
+                ends(shift).map(of_link).sum()
             }),
         }
     }
@@ -250,9 +256,9 @@ fn targets_near(sample: &[Pair], edges: &SortedEdges) -> HashMap<u32, Vec<u32>> 
 }
 
 /// Capped, so that a few pairs of hubs decide nothing and cost little.
-fn in_common(one: &[u32], other: &[u32]) -> usize {
+fn in_common(one: &[u32], other: &[u32], except: u32) -> usize {
     const MOST_LOOKED_UP: usize = 64;
     let (shorter, longer) = if one.len() < other.len() { (one, other) } else { (other, one) };
     let looked_up = crate::graph::thinned(shorter, MOST_LOOKED_UP);
-    looked_up.filter(|target| longer.binary_search(target).is_ok()).count()
+    looked_up.filter(|target| *target != except && longer.binary_search(target).is_ok()).count()
 }
