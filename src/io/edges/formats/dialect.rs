@@ -10,6 +10,7 @@ use crate::io::edges::plan::Claim;
 use crate::io::edges::rule::question::{self, Choice};
 use crate::io::edges::rule::sample::{Sample, cells};
 use crate::io::edges::rule::{first_row, planning};
+use crate::io::header::has_usual_names;
 use crate::io::text::fields::{Separator, filled, first_line, is_dictionary};
 use crate::io::text::sample::{self, LineFault, Row};
 use crate::io::text::separator;
@@ -143,7 +144,8 @@ fn is_adjacency(rows: &[Row], reading: Reading) -> Result<bool, LineFault> {
 fn starts_with_names(rows: &[Row]) -> bool {
     let is_words = |row: &Row| !row.fields.concat().iter().any(u8::is_ascii_digit);
     let is_above_digits = rows.iter().skip(1).all(|row| !is_words(row));
-    rows.first().is_some_and(|row| row.width() >= 2 && is_words(row) && is_above_digits)
+    let is_header = |row: &Row| is_words(row) && (is_above_digits || has_usual_names(&row.fields));
+    rows.first().is_some_and(|row| row.width() >= 2 && is_header(row))
 }
 
 /// R leaves the column of row names out of the header, and quotes them. Blanks cut a name like
