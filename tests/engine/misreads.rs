@@ -153,6 +153,8 @@ fn bare_numbers_are_one_set_or_two_as_the_links_show() {
         assert_eq!(read(&follows).unwrap().summary.kind, Kind::Directed);
         assert_asks(&format!("employee buddy\n{follows}"), "two kinds of thing");
     }
+    let sparse = as_text(&mut (0..3000).map(|row| [row * 7919 % 2000, row * 104_729 % 701]));
+    assert_asks(&format!("source target\n{sparse}"), "--bipartite");
     let tree = as_text(&mut (1..2000).map(|child| [child / 3, child]));
     assert_eq!(read(&tree).unwrap().summary.kind, Kind::Undirected);
 }

@@ -25,6 +25,8 @@ pub enum Evidence {
     TwoSets,
     /// There is no sign of one set where there should be some.
     Doubtful,
+    /// In a small file, user 1 with item 1 is likelier than several nodes linked to themselves.
+    FewLinksWithLoops,
     TooFewLinks,
 }
 
@@ -104,8 +106,7 @@ pub fn weigh(edges: &SortedEdges, trusts_ranges: bool) -> Evidence {
             Evidence::Doubtful
         }
     } else if edges.rows() >= 8 && links.self_loops.actual >= 2.0 && !links.are_all_returned {
-        // User 1 with item 1 is likelier than several nodes linked to themselves.
-        Evidence::Doubtful
+        Evidence::FewLinksWithLoops
     } else {
         Evidence::TooFewLinks
     }

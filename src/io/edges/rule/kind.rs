@@ -46,7 +46,7 @@ pub fn by_ids(
         (Claim::PerhapsRatings, _) => {
             "the rows look like user, item, rating, but some ids are in both columns"
         }
-        (Claim::Nothing, Evidence::Doubtful) => {
+        (_, Evidence::Doubtful) | (Claim::Nothing, Evidence::FewLinksWithLoops) => {
             "some ids are in both columns, and the links do not show whether they mean one node"
         }
         _ => return Ok(None),
