@@ -101,7 +101,7 @@ fn bad_features_and_labels_are_named() {
         ("features.csv", "id,a\n0,1\n1,x\n", "line 3: `x` in column 2"),
         ("features.csv", "id,a,b\n0,1,2\n1,1,\n", "line 3: it has 2 values"),
         ("features.csv", "id,a\n0,1\n0,2\n", "two rows for the id \"0\""),
-        ("features.csv", ",paper,b\n0,2,1\n1,0,1\n2,1,1\n", "name the right one `id`"),
+        ("features.csv", ",doc,b\n0,2,1\n1,0,1\n2,1,1\n", "name the right one `id`"),
         ("train.csv", "0,a\n1,NA\n", "`NA` could be a label"),
         ("train.csv", "0,0\n1,1\n2,-1\n", "`-1` could be a label"),
         ("features.csv", "id,a\nnobody,1\n", "no row for 90 of 90 nodes"),
