@@ -9,7 +9,8 @@ use rand::RngExt;
 use crate::common::command::{Workspace, lists};
 use crate::common::rng;
 
-const FILES: [&str; 4] = ["run.json", "reading.json", "graph.safetensors", "model.safetensors"];
+/// All of a run but `reading.json`, which follows how the edges were written.
+const FILES: [&str; 3] = ["run.json", "graph.safetensors", "model.safetensors"];
 const SMALL: &str =
     "--dim 16 --hidden 16 --batch 128 --negatives 32 --smoothing 3 --baseline-sources 20";
 /// Refreshes from the latest table, and later from the best.
@@ -54,7 +55,7 @@ fn assert_same_runs(here: &Workspace) {
             .all(|file| here.bytes(&format!("run/{file}"))
                 == here.bytes(&format!("unbroken/{file}")))
     );
-    assert_eq!(std::fs::read_dir(here.path("run")).unwrap().count(), FILES.len());
+    assert_eq!(std::fs::read_dir(here.path("run")).unwrap().count(), FILES.len() + 1);
     assert!(!here.path(".run.xgcn-gpu").exists());
 }
 
