@@ -142,9 +142,10 @@ fn second_stage(c: &mut Criterion) {
         &GPU,
         ops::Query::upload(&GPU, SOURCES, &known),
         rerank::WALK_CANDIDATES,
+        rerank::FeatureSet::Plain,
     );
     time(c, "pairs", "walk and structure", SOURCES, |program| {
-        pairs.take_lists(program, &ops::RankedLists::new(&GPU, SOURCES, 1));
+        pairs.take_lists(program, &ops::RankedLists::new(&GPU, SOURCES, 1), 0);
         rerank::walk(
             program,
             &ops::Neighbourhoods::upload(&GPU, &GRAPH).unwrap(),

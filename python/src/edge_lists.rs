@@ -50,6 +50,8 @@ pub fn split(
     reading: Reading,
     valid: Option<usize>,
     test: Option<usize>,
+    at: Option<String>,
+    last: Option<usize>,
     seed: u32,
     out: PathBuf,
     force: bool,
@@ -58,6 +60,8 @@ pub fn split(
     job.options = reading.options()?;
     job.valid = valid;
     job.test = test;
+    job.at = at;
+    job.last = last;
     job.seed = seed;
     to_python(py, &py.detach(|| listener.host_runner().split(job)).or_raise()?)
 }

@@ -90,6 +90,7 @@ pub struct Reading {
     list_separator: Option<String>,
     min_weight: Option<f64>,
     every_row: Option<bool>,
+    ignore_times: Option<bool>,
     day_first: Option<bool>,
 }
 
@@ -113,6 +114,7 @@ impl Reading {
         options.label_column = self.label_column;
         options.min_weight = self.min_weight;
         options.every_row = self.every_row.unwrap_or(false);
+        options.ignore_times = self.ignore_times.unwrap_or(false);
         options.day_first = self.day_first;
         options.source_column = self.source_column;
         options.target_column = self.target_column;

@@ -1,5 +1,6 @@
 """The jobs on edge lists that need no device."""
 
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -26,14 +27,17 @@ def split(
     *,
     valid: int | None = None,
     test: int | None = None,
+    at: date | str | float | None = None,
+    last: int | None = None,
     seed: int = 0,
     force: bool = False,
     **reading: Any,
 ) -> dict[str, Any]:
     """Writes train.txt, valid.txt and test.txt into the folder `out`. Returns their sizes.
 
-    `valid` and `test` are the edges to hold out; by default, as many as `train` would.
-    `edges` and `reading` are as for `train`.
+    `valid` and `test` are the edges to hold out; by default, as many as `train` would. In place of
+    `test`, `at` holds out the links made at that time or later, and `last` that many of each
+    source's last links. `edges` and `reading` are as for `train`.
     """
     graph, options = read(edges, reading)
     listener = _work.Listener()
@@ -44,6 +48,8 @@ def split(
         options,
         valid=valid,
         test=test,
+        at=None if at is None else str(at),
+        last=last,
         seed=seed,
         out=out,
         force=force,

@@ -51,6 +51,7 @@ class Reading:
     list_separator: str | None = None
     min_weight: float | None = None
     every_row: bool | None = None
+    ignore_times: bool | None = None
     day_first: bool | None = None
 
     @classmethod

@@ -101,6 +101,8 @@ def split(
     reading: Reading,
     valid: int | None,
     test: int | None,
+    at: str | None,
+    last: int | None,
     seed: int,
     out: StrPath,
     force: bool,

@@ -75,7 +75,7 @@ def train(
             `rerank=False`; and how to read the edges: `kind` ("directed", "undirected" or
             "bipartite"), `source_column`, `target_column`, `weight_column`, `time_column`,
             `label_column` (each a name, or a place from 0), `min_weight`, `every_row`,
-            `day_first`, `header`, `separator`, `list_separator` and `format`.
+            `ignore_times`, `day_first`, `header`, `separator`, `list_separator` and `format`.
     """
     if resume and out is None:
         raise ValueError("resume=True needs the run folder as out")

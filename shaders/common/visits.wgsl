@@ -18,6 +18,8 @@ const MASS_BITS = ONE_PATH - 1u;
 // The flags are the directions of the node's link with the source, and whether it is a candidate.
 const FLAG_SHIFT = 24u;
 const LISTED = 4u;
+// Above the flags, a weighted first step leaves the strength of that link, from 0 to 31.
+const STRENGTH_SHIFT = 27u;
 
 fn mass(word: u32) -> f32 {
     return f32(word & MASS_BITS) / f32(WHOLE_MASS);

@@ -11,6 +11,7 @@
 //@ number first_row, chunk_rows: u32       where the chunk lies in the table
 //@ size QUADS                              in a vector
 //@ constant PROBES
+//@ constant ACTIVITY                       whether the source's activity ends the row
 
 fn run(group: u32, thread: u32) {
     let slot = group / (p.width / {{ THREADS }}u);
@@ -44,4 +45,8 @@ fn run(group: u32, thread: u32) {
 #endfor
     out_set(row, 0u, vec4f(product, mean, nearest, nearest + log(sum)));
     out_set(row, 1u, source_features_get(slot, 0u));
+#if ACTIVITY
+    // The four quads before it are the target's. succession.wgsl writes the last column.
+    out_set(row, 6u, vec4f(source_features_get(slot, 1u).xyz, 0.0));
+#endif
 }

@@ -87,7 +87,8 @@ fn run(group: u32, thread: u32) {
     let back = visit(source);
     let near = mass(words[NEAR]);
     let pagerank = near + weight * (0.7 * three_steps.x + 0.5 * three_steps.w);
-    let links_back = f32(((words[FAR] >> FLAG_SHIFT) & LINKS_IN) != 0u) * {{ 6.0 if DIRECTED else 0.0 }};
+    let strength = f32(1u + (words[FAR] >> STRENGTH_SHIFT));
+    let links_back = f32(((words[FAR] >> FLAG_SHIFT) & LINKS_IN) != 0u) * strength * {{ 6.0 if DIRECTED else 0.0 }};
 
     // Each scale brings the smallest value that matters to about one, ahead of the logarithm.
     let walk_mass = vec4f(1e6 * pagerank, 1e4 * near, 1e4 * mass(words[FAR]), 3.0 * f32(words[NEAR] / ONE_PATH));

@@ -7,7 +7,9 @@
 //@ input sources: array<u32>
 //@ output visits: array<u32>   a hash table for each workgroup
 //@ output scratch: array<u32>  p.scratch_words for each workgroup
-//@ output probes: array<u32>   PROBES for each source
+//@ output? probes: array<u32>  PROBES for each source
+//@ output? first_steps: array<u32>  only read: the links that the first step follows, as src/rerank/first_step.rs writes them
+//@ number? first_step_words: u32
 //@ number first_slot: u32      the first source's place in the batch
 //@ number width: u32           candidates of each source
 //@ number most_buckets, scratch_words: u32
@@ -86,18 +88,33 @@ fn first_step(thread: u32) {
         return;
     }
     let inserted = min(own.degree, MOST_NEIGHBOURS);
-    let walked = min(inserted, MOST_FIRST_STEPS);
     let sample = even_sample(inserted, own.degree, 0u);
     for (var index = thread; index < inserted; index += THREADS) {
         let place = place_in(sample, index);
         let node = graph_word(own.start + place);
         let bucket = find_or_insert(node);
         visits_store(word(bucket, FAR), directions(own, place) << FLAG_SHIFT);
+#if not has.first_steps
+        let walked = min(inserted, MOST_FIRST_STEPS);
         if index * walked % inserted < walked {
             add_tasks(bucket, node, WHOLE_MASS / walked, BUDGET2);
         }
+#endif
     }
 }
+
+#if has.first_steps
+fn weighted_first_step(slot: u32, thread: u32) {
+    let start = slot * p.first_step_words;
+    for (var index = thread; index < first_steps_get(start); index += THREADS) {
+        let node = first_steps_get(start + 1u + 2u * index);
+        let link = first_steps_get(start + 2u + 2u * index);
+        let bucket = find_or_insert(node);
+        visits_store(word(bucket, FAR), link & ~MASS_BITS);
+        add_tasks(bucket, node, link & MASS_BITS, BUDGET2);
+    }
+}
+#endif
 
 fn plan_step3(thread: u32, reached: u32) {
     for (var index = thread; index < reached; index += THREADS) {
@@ -146,6 +163,7 @@ fn step{{ step }}(thread: u32, count: u32) {
 #include "common/choose"
 #endif
 
+#if has.probes
 // Nodes of the source's own, whose vectors the candidates' are compared with.
 fn write_probes(slot: u32, thread: u32) {
     let own = neighbours_of(source);
@@ -158,6 +176,7 @@ fn write_probes(slot: u32, thread: u32) {
         probes_set(slot * PROBES + index, probe);
     }
 }
+#endif
 
 fn run(group: u32, thread: u32) {
     let slot = p.first_slot + group;
@@ -180,6 +199,10 @@ fn run(group: u32, thread: u32) {
     barrier();
     first_step(thread);
     barrier();
+#if has.first_steps
+    weighted_first_step(slot, thread);
+    barrier();
+#endif
     step2(thread, atomicLoad(&tasks));
     barrier();
     if thread == 0u {
@@ -193,7 +216,9 @@ fn run(group: u32, thread: u32) {
     if thread == 0u {
         scratch_set(used_list - 1u, atomicLoad(&taken));
     }
+#if has.probes
     write_probes(slot, thread);
+#endif
 #if has.query
     choose(slot, thread, atomicLoad(&taken));
 #endif

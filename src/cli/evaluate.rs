@@ -11,6 +11,7 @@ use super::input::Input;
 use super::print::Printer;
 use crate::Run;
 use crate::io::aligned;
+use crate::ranking::VARIETY_LEGEND;
 
 #[derive(Args)]
 #[command(after_help = "Example:
@@ -40,10 +41,13 @@ impl Evaluate {
         let test = runner.read_held_out(&run, self.test, &self.input.options())?;
         let cuts: Vec<_> = self.k.iter().map(|k| k.get()).collect();
         let evaluation = runner.evaluate(&run.ranking().rerank(!self.no_rerank), &test, &cuts)?;
-        let mut overall = vec![["k", "recall", "ndcg"].map(String::from).to_vec()];
+        let mut overall =
+            vec![["k", "recall", "ndcg", "coverage", "popular"].map(String::from).to_vec()];
         let mut groups = vec![["group", "sources", "edges"].map(String::from).to_vec()];
-        for (cut, recall, ndcg) in evaluation.overall.rows() {
-            overall.push(vec![cut.to_string(), format!("{recall:.4}"), format!("{ndcg:.4}")]);
+        for (cut, ..) in evaluation.overall.rows() {
+            let cell = |name: &String| evaluation.overall.with_margin(&format!("{name}@{cut}"), 4);
+            let cells = overall[0][1..].iter().filter_map(cell);
+            overall.push(std::iter::once(cut.to_string()).chain(cells).collect());
             groups[0].push(format!("recall@{cut}"));
         }
         for group in evaluation.by_degree.iter().chain(&evaluation.by_reverse_link) {
@@ -52,6 +56,11 @@ impl Evaluate {
                 group.metrics.rows().into_iter().map(|(_, recall, _)| format!("{recall:.4}"));
             groups.push(counts.into_iter().chain(recalls).collect());
         }
-        printer.result(evaluation, format!("{}\n{}", aligned(&overall, 0), aligned(&groups, 1)))
+        let legend = format!(
+            "± is a 95% interval over the {} sources. {VARIETY_LEGEND}",
+            evaluation.sources
+        );
+        let text = format!("{}\n{legend}\n\n{}", aligned(&overall, 0), aligned(&groups, 1));
+        printer.result(evaluation, text)
     }
 }

@@ -42,9 +42,12 @@ pub struct Input {
     /// The column of edge weights, for propagation and sampling
     #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     weight_column: Option<String>,
-    /// The column of times or dates, so that the newest edges are held out
+    /// The column of times or dates at which each link was made [default: one that plainly is]
     #[arg(long, value_name = "COLUMN")]
     time_column: Option<String>,
+    /// Take no times from any column
+    #[arg(long, conflicts_with = "time_column")]
+    ignore_times: bool,
     /// In dates like 01/02/2024, the day comes first
     #[arg(long, conflicts_with = "month_first", hide_short_help = true)]
     day_first: bool,
@@ -89,6 +92,7 @@ impl Input {
             target_column: self.target_column.clone(),
             weight_column: self.weight_column.clone(),
             time_column: self.time_column.clone(),
+            ignore_times: self.ignore_times,
             list_separator: self.list_separator,
             label_column: self.label_column.clone(),
             min_weight: self.min_weight,

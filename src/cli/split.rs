@@ -11,17 +11,24 @@ use super::print::{Printer, notice, shell_path};
 use crate::{Output, SplitJob, SplitSummary};
 
 #[derive(Args)]
-#[command(after_help = "Example:
-  xgcn-gpu split follows.csv --valid 1000 --test 5000 --out parts")]
+#[command(after_help = "Examples:
+  xgcn-gpu split follows.csv --valid 1000 --test 5000 --out parts
+  xgcn-gpu split purchases.csv --at 2024-06-01 --out parts")]
 pub struct Split {
     /// The edge list, or - for standard input
     edges: PathBuf,
-    /// Validation edges to hold out [default: as `train` would]
+    /// Validation edges to hold out [default: as `train` would; none with --at or --last]
     #[arg(long, value_name = "N")]
     valid: Option<usize>,
     /// Test edges to hold out [default: as `train` would]
     #[arg(long, value_name = "N")]
     test: Option<usize>,
+    /// Test on the links made at this date or later; or a number, in the unit of the edges' times
+    #[arg(long, value_name = "TIME", allow_negative_numbers = true)]
+    at: Option<String>,
+    /// Test on each source's last N links
+    #[arg(long, value_name = "N")]
+    last: Option<usize>,
     /// Seed of the choice
     #[arg(long, default_value_t = 0)]
     seed: u32,
@@ -42,6 +49,8 @@ impl Split {
             options: self.input.options(),
             valid: self.valid,
             test: self.test,
+            at: self.at,
+            last: self.last,
             seed: self.seed,
             out: Output { path: self.out.clone(), force: self.force },
         })?;

@@ -14,7 +14,7 @@ use super::device::Device;
 use super::input::Input;
 use super::settings::SettingFlags;
 use crate::gpu::Program;
-use crate::ranking::{DEFAULT_CUTS, EmbeddingRanker, Evaluator, Ranker, Request};
+use crate::ranking::{EmbeddingRanker, Evaluator, Ranker, Request};
 use crate::tune::workloads;
 use crate::{EdgeList, Gpu, HeldOut, Recipe, Roles};
 
@@ -90,8 +90,7 @@ impl Time {
                 let held_out = HeldOut::from_pairs(
                     &sources.iter().map(|&source| [source, source / 2]).collect::<Vec<_>>(),
                 );
-                let evaluator =
-                    Evaluator::new(&gpu, &tables, &graph, &[&held_out], &DEFAULT_CUTS, 0)?;
+                let evaluator = Evaluator::new(&gpu, &tables, &graph, &held_out, 0)?;
                 serve_call(|| evaluator.measure().map(drop))
             }
         }

@@ -15,8 +15,9 @@ use super::settings::{SettingFlags, model_list};
 use super::terminal::Terminal;
 use crate::distributed::Ranks;
 use crate::io::aligned;
-use crate::{Baselines, Gpu, GpuOptions, KernelTime, Recipe, Run, Runner, TrainJob};
+use crate::{Baselines, Gpu, GpuOptions, KernelTime, Metrics, Recipe, Run, Runner, TrainJob};
 
+const METRICS: [&str; 3] = ["recall@20", "recall@100", "ndcg@100"];
 const EXAMPLES: &str = "Examples:
   xgcn-gpu train follows.csv --out run
   xgcn-gpu train purchases.parquet --bipartite --time-column date --out run";
@@ -111,6 +112,9 @@ pub fn summary(gpu: &Gpu, run: &Run, started: Instant) -> (Value, String) {
     for (name, metrics) in [("valid", &record.valid), ("test ", &record.test)] {
         text.extend(metrics.as_ref().map(|metrics| format!("{name}  {metrics}\n")));
     }
+    if let Some(metrics) = record.test.as_ref().or(record.valid.as_ref()) {
+        text.extend(intervals(metrics, record.by_degree.iter().map(|group| group.sources).sum()));
+    }
     if let Some(baselines) = &record.baselines {
         let part = if record.test.is_some() { "test" } else { "validation" };
         text += &format!("\n{}", lead_table(baselines, part));
@@ -118,20 +122,19 @@ pub fn summary(gpu: &Gpu, run: &Run, started: Instant) -> (Value, String) {
     (fields, text)
 }
 
+/// A line to go under the last of the metrics.
+fn intervals(metrics: &Metrics, sources: usize) -> Option<String> {
+    let margins = METRICS.map(|key| Some(format!("{key} ± {:.3}", metrics.margin(key)?)));
+    let margins = margins.into_iter().collect::<Option<Vec<_>>>()?.join("  ");
+    Some(format!("       95% intervals over its {sources} sources: {margins}\n"))
+}
+
 /// The baselines are measured on a sample, so this shows only differences. The model's own recall on
 /// that sample would be a second, slightly different figure for it.
 fn lead_table(baselines: &Baselines, part: &str) -> String {
-    const METRICS: [&str; 3] = ["recall@20", "recall@100", "ndcg@100"];
     let mut header = vec![format!("its lead, on {} {part} sources, over", baselines.sources)];
     header.extend(METRICS.map(String::from));
-    let mut rows = vec![header];
-    for (name, other) in baselines.others() {
-        let mut row = vec![name.to_owned()];
-        row.extend(
-            METRICS.map(|key| format!("{:+.4}", baselines.lead_over(other, key).unwrap_or(0.0))),
-        );
-        rows.push(row);
-    }
+    let rows = [vec![header], baselines.lead_rows(&METRICS)].concat();
     aligned(&rows, 1)
 }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::Trial;
 use crate::models::Recipe;
-use crate::ranking::Metrics;
+use crate::ranking::{BySource, Metrics};
 use crate::settings::Settings;
 
 /// A model's trials, and the failure that ended them if one did.
@@ -15,6 +15,12 @@ pub struct Contender {
     pub recipe: Recipe,
     pub trials: Vec<Trial>,
     pub error: Option<String>,
+}
+
+impl Contender {
+    fn by_source(&self) -> Option<BySource> {
+        BySource::mean_of(&self.trials.iter().map(|trial| &trial.by_source).collect::<Vec<_>>())
+    }
 }
 
 /// Means over the seeds that finished. A model with none has only its name, settings and error.
@@ -26,9 +32,12 @@ pub struct ComparisonRow {
     pub seconds: Option<f64>,
     pub epoch_seconds: Option<f64>,
     pub peak_gpu_bytes: Option<u64>,
+    /// Its margins are over sources, each with its mean over the seeds.
     pub test: Option<Metrics>,
-    /// The sample standard deviation. It needs two seeds.
+    /// The sample standard deviation over the seeds. It needs two.
     pub test_spread: Option<Metrics>,
+    /// How far it is above the first model, with margins from each source's difference.
+    pub lead: Option<Metrics>,
     /// For each other model, the time to reach the best validation recall that it had with the
     /// same seed. Absent unless every seed reached it.
     pub seconds_to_reach: BTreeMap<String, Option<f64>>,
@@ -38,8 +47,16 @@ pub struct ComparisonRow {
 
 /// A row for each contender, in order.
 pub fn compare(contenders: &[Contender]) -> Vec<ComparisonRow> {
-    let rows = contenders.iter().map(|Contender { name, recipe, trials, error }| {
+    let first = contenders.first().and_then(Contender::by_source);
+    let rows = contenders.iter().enumerate().map(|(index, contender)| {
+        let Contender { name, recipe, trials, error } = contender;
+        let by_source = contender.by_source();
+        let lead = by_source.as_ref().zip(first.as_ref()).and_then(|(own, first)| own.minus(first));
         let tests: Vec<_> = trials.iter().map(|trial| &trial.test).collect();
+        let mut test = Metrics::combine(&tests, mean);
+        if let Some((test, by_source)) = test.as_mut().zip(by_source) {
+            test.overlay(by_source.means());
+        }
         let others = contenders.iter().filter(|other| other.name != *name).map(|other| {
             let times = trials
                 .iter()
@@ -55,7 +72,8 @@ pub fn compare(contenders: &[Contender]) -> Vec<ComparisonRow> {
                 &trials.iter().filter_map(|trial| trial.epoch_seconds).collect::<Vec<_>>(),
             ),
             peak_gpu_bytes: trials.iter().map(|trial| trial.peak_gpu_bytes).max(),
-            test: Metrics::combine(&tests, mean),
+            test,
+            lead: lead.filter(|_| index > 0).map(|lead| lead.means()),
             test_spread: Metrics::combine(&tests, standard_deviation),
             seconds_to_reach: others.collect(),
             settings: recipe.settings(),
@@ -92,6 +110,7 @@ mod tests {
             valid: Metrics::default(),
             test: serde_json::from_value(serde_json::json!({ "recall@100": curve[0].1 })).unwrap(),
             curve: curve.to_vec(),
+            by_source: BySource::default(),
         });
         Contender {
             name: name.into(),

@@ -12,7 +12,7 @@ use crate::Result;
 use crate::gpu::AdapterInfo;
 use crate::graph::Kind;
 use crate::io::{Contents, OutputFolder, aligned};
-use crate::ranking::Metrics;
+use crate::ranking::{Metrics, VARIETY_LEGEND};
 
 pub const COMPARISON_JSON: &str = "bench.json";
 const CSV: &str = "bench.csv";
@@ -20,6 +20,8 @@ const MARKDOWN: &str = "bench.md";
 pub const COMPARISON_FOLDER: Contents =
     Contents { what: "a comparison", files: &[COMPARISON_JSON, CSV, MARKDOWN], is_own: None };
 const METRICS: [&str; 3] = ["recall@50", "recall@100", "ndcg@100"];
+const VARIETY: [&str; 2] = ["coverage@20", "popular@20"];
+const LEAD_TITLE: &str = "Paired differences. One that is smaller than its ± may be chance:";
 const REACH_TITLE: &str =
     "Seconds for each row's model to reach the column's best validation recall@100 (- is never):";
 
@@ -67,17 +69,30 @@ fn shown(value: Option<f64>, decimals: usize) -> String {
 }
 
 fn results(rows: &[ComparisonRow]) -> Vec<Vec<String>> {
-    let header = ["model"].into_iter().chain(METRICS).chain(["s / epoch", "total s", "GPU memory"]);
+    let costs = ["s / epoch", "total s", "GPU memory"];
+    let header = ["model"].into_iter().chain(METRICS).chain(VARIETY).chain(costs);
     let lines = rows.iter().map(|row| {
-        let metrics = METRICS.map(|name| match metric(&row.test_spread, name) {
-            Some(deviation) => format!("{} ± {deviation:.3}", shown(metric(&row.test, name), 3)),
-            None => shown(metric(&row.test, name), 3),
-        });
+        let metrics = METRICS.into_iter().chain(VARIETY).map(|name| with_margin(&row.test, name));
         let memory = row.peak_gpu_bytes.map_or("-".to_owned(), |bytes| ByteSize(bytes).to_string());
         let costs = [shown(row.epoch_seconds, 2), shown(row.seconds, 1), memory];
         [row.model.clone()].into_iter().chain(metrics).chain(costs).collect()
     });
     std::iter::once(header.map(String::from).collect()).chain(lines).collect()
+}
+
+fn with_margin(metrics: &Option<Metrics>, name: &str) -> String {
+    metrics.as_ref().and_then(|metrics| metrics.with_margin(name, 3)).unwrap_or("-".to_owned())
+}
+
+fn leads(rows: &[ComparisonRow]) -> Vec<Vec<String>> {
+    let header =
+        std::iter::once(format!("lead over {}", rows[0].model)).chain(METRICS.map(String::from));
+    let lines = rows[1..].iter().map(|row| {
+        std::iter::once(row.model.clone())
+            .chain(METRICS.map(|name| with_margin(&row.lead, name)))
+            .collect()
+    });
+    std::iter::once(header.collect()).chain(lines).collect()
 }
 
 fn reach_times(rows: &[ComparisonRow]) -> Vec<Vec<String>> {
@@ -93,7 +108,9 @@ fn reach_times(rows: &[ComparisonRow]) -> Vec<Vec<String>> {
 
 fn report(rows: &[ComparisonRow], layout: impl Fn(&[Vec<String>]) -> String) -> String {
     let mut text = layout(&results(rows));
+    text += &format!("\n± is a 95% interval over the test sources. {VARIETY_LEGEND}\n");
     if rows.len() > 1 {
+        text += &format!("\n{LEAD_TITLE}\n\n{}", layout(&leads(rows)));
         text += &format!("\n{REACH_TITLE}\n\n{}", layout(&reach_times(rows)));
     }
     text.extend(
@@ -116,7 +133,7 @@ fn markdown(rows: &[ComparisonRow], adapter: &AdapterInfo) -> String {
     });
     let seeds = rows.iter().map(|row| row.trials.len()).max().unwrap_or(0);
     text += &format!(
-        "\nTest metrics, as the mean ± standard deviation of {seeds} seeds, on {} ({}, {}).\n\n",
+        "\nTest metrics, as the mean of {seeds} seeds, on {} ({}, {}).\n\n",
         adapter.name, adapter.backend, adapter.driver
     );
     text.extend(rows.iter().map(|row| format!("- {}: `{}`\n", row.model, settings(row))));
@@ -150,6 +167,15 @@ fn write_csv(out: &mut dyn Write, rows: &[ComparisonRow], adapter: &AdapterInfo)
             ("error", row.error.clone().unwrap_or_default()),
         ];
         cells.extend(rest.map(|(name, value)| (name.to_owned(), value)));
+        let margin = |metrics: &Option<Metrics>, name| {
+            number(metrics.as_ref().and_then(|all| all.margin(name)))
+        };
+        for name in METRICS {
+            cells.push((format!("{name}_margin"), margin(&row.test, name)));
+            cells.push((format!("{name}_lead"), number(metric(&row.lead, name))));
+            cells.push((format!("{name}_lead_margin"), margin(&row.lead, name)));
+        }
+        cells.extend(VARIETY.map(|name| (name.to_owned(), number(metric(&row.test, name)))));
         cells
     };
     let mut writer = csv::Writer::from_writer(out);

@@ -9,8 +9,8 @@ use crate::Result;
 use crate::gpu::{Gpu, GpuOptions};
 use crate::models::Recipe;
 use crate::progress::{Epoch, Observer, OnEpoch, Stage};
-use crate::ranking::Metrics;
-use crate::train::{Dataset, SELECTION_CUT, train_in_memory};
+use crate::ranking::{BySource, Metrics};
+use crate::train::{Dataset, SELECTION_CUT, train_and_test};
 
 /// One training.
 #[derive(Clone, Debug, Serialize)]
@@ -27,6 +27,8 @@ pub struct Trial {
     pub test: Metrics,
     /// Seconds and validation Recall@100 after each epoch.
     pub curve: Vec<(f64, f64)>,
+    #[serde(skip)]
+    pub(super) by_source: BySource,
 }
 
 impl Trial {
@@ -50,7 +52,7 @@ impl Trial {
         // The baselines are contenders of their own.
         let recipe = Recipe { baseline_sources: 0, ..recipe.clone() };
         let stopwatch = Stopwatch { observer, started: Instant::now(), curve: RefCell::default() };
-        let record = train_in_memory(&gpu, data, &recipe, &stopwatch)?.record;
+        let (record, by_source) = train_and_test(&gpu, data, &recipe, &stopwatch)?;
         let seconds = stopwatch.started.elapsed().as_secs_f64();
         // The first epoch also pays for set-up, so it counts only if it is the only one.
         let epoch_seconds = match &record.history[..] {
@@ -70,6 +72,7 @@ impl Trial {
             valid: record.valid.unwrap_or_default(),
             test: record.test.unwrap_or_default(),
             curve,
+            by_source,
         })
     }
 

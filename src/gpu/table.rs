@@ -167,6 +167,22 @@ impl Table {
         }
     }
 
+    /// Undoes [`download`](Self::download): only the first rank has to have the values.
+    pub fn write_from_first_rank(&self, values: &Values) {
+        let ranks = self.gpu().ranks();
+        for (first, piece) in self.small_pieces() {
+            let mut part = vec![0.0; piece.rows() * piece.cols()];
+            if ranks.is_first() {
+                part.copy_from_slice(
+                    &values[first * piece.cols()..][..piece.rows() * piece.cols()],
+                );
+                values.release();
+            }
+            ranks.broadcast(0, &mut part);
+            piece.write(&part);
+        }
+    }
+
     /// The values of one of [`pieces`](Self::pieces), on every rank.
     pub fn read_piece(&self, first: usize, piece: &Matrix) -> Result<Vec<f32>> {
         let ranks = self.gpu().ranks();

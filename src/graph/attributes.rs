@@ -1,56 +1,146 @@
 //! The weights and times of a graph's edges.
 
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
 use super::{Csr, Pair};
 
-/// Values by edge, as it was written. A graph shares them with the graphs that are cut from it.
+/// Values by link. A graph shares them with the graphs that are cut from it.
 #[derive(Debug)]
 pub struct Attributes {
     links: Csr,
     /// Empty, or one for each link.
     weights: Vec<f32>,
     mean_weight: f32,
-    /// Empty, or one for each link.
-    times: Vec<f64>,
+    times: Option<Times>,
+}
+
+/// Every time at which each link was made or repeated.
+#[derive(Clone, Debug)]
+pub struct Times {
+    /// Where each link's times start, and then their number.
+    offsets: Vec<usize>,
+    /// Those of one link are distinct, and rise.
+    values: Vec<f64>,
+    ranks: OnceLock<Vec<f64>>,
+}
+
+/// Rows of a table of edges. Each list of values is empty, or has one for each pair.
+#[derive(Default)]
+pub struct EdgeRows {
+    pub pairs: Vec<Pair>,
+    pub weights: Vec<f32>,
+    pub times: Vec<f64>,
+}
+
+impl Times {
+    /// From pairs of a link's entry and a time, in any order.
+    fn new(links: usize, mut dated: Vec<(usize, f64)>) -> Self {
+        dated.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        dated.dedup();
+        let mut offsets = vec![0; links + 1];
+        dated.iter().for_each(|&(entry, _)| offsets[entry + 1] += 1);
+        (0..links).for_each(|entry| offsets[entry + 1] += offsets[entry]);
+        let values = dated.into_iter().map(|(_, time)| time).collect();
+        Self { offsets, values, ranks: OnceLock::new() }
+    }
+
+    /// `None` unless each link has at least one time, and all are finite.
+    pub fn from_parts(offsets: Vec<usize>, values: Vec<f64>) -> Option<Self> {
+        let is_sound = offsets.first() == Some(&0)
+            && offsets.last() == Some(&values.len())
+            && offsets.is_sorted_by(|a, b| a < b)
+            && values.iter().all(|time| time.is_finite());
+        is_sound.then_some(Self { offsets, values, ranks: OnceLock::new() })
+    }
+
+    pub fn offsets(&self) -> &[usize] {
+        &self.offsets
+    }
+
+    pub fn values(&self) -> &[f64] {
+        &self.values
+    }
+
+    /// Where a link's times lie in [`values`](Self::values).
+    pub fn span(&self, entry: usize) -> Range<usize> {
+        self.offsets[entry]..self.offsets[entry + 1]
+    }
+
+    pub fn oldest_and_newest(&self) -> [f64; 2] {
+        let times = || self.values.iter().copied();
+        [times().fold(f64::INFINITY, f64::min), times().fold(f64::NEG_INFINITY, f64::max)]
+    }
+
+    /// For each of [`values`](Self::values), the number of earlier ones and half that of equal ones.
+    pub fn ranks(&self) -> &[f64] {
+        self.ranks.get_or_init(|| {
+            let mut in_order: Vec<_> = self.values.iter().copied().zip(0usize..).collect();
+            in_order.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            let mut ranks = vec![0.0; in_order.len()];
+            let mut earlier = 0;
+            for equal in in_order.chunk_by(|a, b| a.0 == b.0) {
+                let rank = earlier as f64 + equal.len() as f64 / 2.0;
+                equal.iter().for_each(|&(_, index)| ranks[index] = rank);
+                earlier += equal.len();
+            }
+            ranks
+        })
+    }
 }
 
 impl Attributes {
     /// From a value for each of `rows`, which are entries of `links` or else are left out. Repeated
-    /// rows add their weights, and keep the time of the earliest.
+    /// rows add their weights.
     pub fn new(
         links: Csr,
         rows: impl Iterator<Item = Pair>,
         row_weights: &[f32],
         row_times: &[f64],
     ) -> Self {
-        let len = |given: bool| if given { links.entries() } else { 0 };
-        let mut sums = vec![0.0; len(!row_weights.is_empty())];
-        let mut times = vec![f64::INFINITY; len(!row_times.is_empty())];
-        for (row, entry) in
-            rows.enumerate().filter_map(|(row, pair)| Some((row, links.position(pair)?)))
-        {
+        let mut sums = vec![0.0; if row_weights.is_empty() { 0 } else { links.entries() }];
+        let mut dated = Vec::with_capacity(row_times.len());
+        for (row, pair) in rows.enumerate() {
+            let Some(entry) = links.position(pair) else { continue };
             if let Some(&weight) = row_weights.get(row) {
                 sums[entry] += f64::from(weight);
             }
-            if let Some(&time) = row_times.get(row) {
-                times[entry] = times[entry].min(time);
-            }
+            dated.extend(row_times.get(row).map(|&time| (entry, time)));
         }
+        let times = (!row_times.is_empty()).then(|| Times::new(links.entries(), dated));
         Self::of(links, sums.iter().map(|&sum| sum as f32).collect(), times)
     }
 
-    /// The links as they were written, their weights and their times.
-    pub fn parts(&self) -> (&Csr, &[f32], &[f64]) {
-        (&self.links, &self.weights, &self.times)
+    pub fn from_rows(nodes: usize, rows: &EdgeRows) -> Self {
+        let links = Csr::from_pairs(nodes, &rows.pairs);
+        Self::new(links, rows.pairs.iter().copied(), &rows.weights, &rows.times)
+    }
+
+    /// Rows that give these attributes again. A link's first row has all of its weight.
+    fn to_rows(&self) -> EdgeRows {
+        let mut rows = EdgeRows::default();
+        for (entry, link) in self.links.pairs().enumerate() {
+            let count = self.times.as_ref().map_or(1, |times| times.span(entry).len());
+            rows.pairs.extend(std::iter::repeat_n(link, count));
+            if let Some(&weight) = self.weights.get(entry) {
+                rows.weights.push(weight);
+                rows.weights.resize(rows.pairs.len(), 0.0);
+            }
+        }
+        rows.times = self.times.as_ref().map_or_default(|times| times.values.clone());
+        rows
     }
 
     /// `None` unless there are no weights or one for each link, and times likewise.
-    pub fn from_parts(links: Csr, weights: Vec<f32>, times: Vec<f64>) -> Option<Self> {
-        let sound =
-            [weights.len(), times.len()].iter().all(|&len| len == 0 || len == links.entries());
-        sound.then(|| Self::of(links, weights, times))
+    pub fn from_parts(links: Csr, weights: Vec<f32>, times: Option<Times>) -> Option<Self> {
+        let is_sound = (weights.is_empty() || weights.len() == links.entries())
+            && times.as_ref().is_none_or(|times| times.offsets.len() == links.entries() + 1);
+        is_sound.then(|| Self::of(links, weights, times))
     }
 
-    fn of(links: Csr, weights: Vec<f32>, times: Vec<f64>) -> Self {
+    fn of(links: Csr, weights: Vec<f32>, times: Option<Times>) -> Self {
         let mean_weight = match weights.len() {
             0 => 1.0,
             len => (weights.iter().copied().map(f64::from).sum::<f64>() / len as f64) as f32,
@@ -60,38 +150,81 @@ impl Attributes {
 
     /// The numbers rise, so the links keep their order.
     pub fn renumbered(&self, numbers: &[u32], nodes: usize) -> Self {
-        let weights = self.weights.clone();
-        let times = self.times.clone();
-        Self { links: self.links.renumbered(numbers, nodes), weights, times, ..*self }
+        Self::of(self.links.renumbered(numbers, nodes), self.weights.clone(), self.times.clone())
+    }
+
+    /// `None` if nothing is left.
+    pub fn without_times(&self) -> Option<Self> {
+        self.has_weights().then(|| Self::of(self.links.clone(), self.weights.clone(), None))
+    }
+
+    pub fn links(&self) -> &Csr {
+        &self.links
+    }
+
+    pub fn weights(&self) -> &[f32] {
+        &self.weights
+    }
+
+    pub fn times(&self) -> Option<&Times> {
+        self.times.as_ref()
     }
 
     pub fn has_weights(&self) -> bool {
         !self.weights.is_empty()
     }
 
-    pub fn has_times(&self) -> bool {
-        !self.times.is_empty()
+    pub fn mean_weight(&self) -> f32 {
+        self.mean_weight
     }
 
-    fn entries(&self, [a, b]: Pair, either_way: bool) -> impl Iterator<Item = usize> {
-        [[a, b], [b, a]]
-            .into_iter()
-            .take(1 + usize::from(either_way))
-            .filter_map(|pair| self.links.position(pair))
+    /// A link from elsewhere has the mean weight.
+    pub fn weight(&self, link: Pair) -> f32 {
+        let weight = self.links.position(link).and_then(|entry| self.weights.get(entry));
+        weight.copied().unwrap_or(self.mean_weight)
     }
 
-    /// With `either_way`, the sum of both directions. A link from elsewhere has the mean weight.
-    pub fn weight(&self, pair: Pair, either_way: bool) -> f32 {
-        self.entries(pair, either_way)
-            .filter_map(|entry| self.weights.get(entry).copied())
-            .reduce(|a, b| a + b)
-            .unwrap_or(self.mean_weight)
+    pub fn times_of(&self, link: Pair) -> &[f64] {
+        let found = self.times.as_ref().and_then(|times| Some((times, self.links.position(link)?)));
+        found.map_or_default(|(times, entry)| &times.values[times.span(entry)])
     }
 
-    /// With `either_way`, the earlier of both directions. A link from elsewhere is the newest.
-    pub fn time(&self, pair: Pair, either_way: bool) -> f64 {
-        self.entries(pair, either_way)
-            .filter_map(|entry| self.times.get(entry).copied())
-            .fold(f64::INFINITY, f64::min)
+    /// Makes each link start at its lower node, so that it counts once however it was written.
+    pub fn without_directions(self) -> Self {
+        if self.links.pairs().all(|[source, target]| source < target) {
+            return self;
+        }
+        let mut rows = self.to_rows();
+        rows.pairs.iter_mut().for_each(|pair| pair.sort_unstable());
+        Self::from_rows(self.links.rows(), &rows)
+    }
+
+    /// These attributes with those of `links` too, which `theirs` may describe. Where it does not, a
+    /// new link has the mean weight and the newest time.
+    pub fn extended(&self, links: &[Pair], theirs: Option<&Self>) -> Self {
+        let mut rows = self.to_rows();
+        let their_weights = theirs.filter(|theirs| theirs.has_weights());
+        let [_, newest] = self.times().map_or_default(Times::oldest_and_newest);
+        for &link in links {
+            // A time that the link has already adds no repeat.
+            let stand_in = [self.times_of(link).first().copied().unwrap_or(newest)];
+            let times =
+                theirs.map(|theirs| theirs.times_of(link)).filter(|times| !times.is_empty());
+            let times = times.unwrap_or(&stand_in);
+            let first_row = rows.pairs.len();
+            rows.pairs.extend(times.iter().map(|_| link));
+            if self.times.is_some() {
+                rows.times.extend(times);
+            }
+            if self.has_weights() {
+                rows.weights.resize(rows.pairs.len(), 0.0);
+                rows.weights[first_row] = match their_weights {
+                    Some(theirs) => theirs.weight(link),
+                    None if self.links.contains(link) => 0.0,
+                    None => self.mean_weight,
+                };
+            }
+        }
+        Self::from_rows(self.links.rows(), &rows)
     }
 }

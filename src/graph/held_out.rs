@@ -1,10 +1,11 @@
 //! Links that a model is measured against.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::{Csr, Graph, Ids, Key, MAX_NODES, Pair, RawEdges, Side, Skipped};
+use super::{Attributes, Csr, EdgeRows, Graph, Ids, Key, MAX_NODES, Pair, RawEdges, Side, Skipped};
 
 /// A pair counts in the direction written, in an undirected graph too.
 #[derive(Clone, Debug)]
@@ -15,6 +16,8 @@ pub struct HeldOut {
     links: Csr,
     /// Pairs of the graph's nodes whose value was too low for a link.
     seen: Vec<Pair>,
+    /// The times of the links, if their file had any.
+    attributes: Option<Arc<Attributes>>,
 }
 
 /// What stands between a held-out file and a fair measurement.
@@ -57,7 +60,8 @@ impl HeldOut {
         sources.dedup();
         let row = |source: u32| sources.partition_point(|&earlier| earlier < source) as u32;
         let rows: Vec<_> = pairs.iter().map(|&[source, target]| [row(source), target]).collect();
-        Self { links: Csr::from_pairs(sources.len(), &rows), sources, seen: Vec::new() }
+        let links = Csr::from_pairs(sources.len(), &rows);
+        Self { links, sources, seen: Vec::new(), attributes: None }
     }
 
     pub fn from_ids(edges: &RawEdges, ids: &Ids, graph: &Graph) -> (Self, HeldOutNotes) {
@@ -90,12 +94,22 @@ impl HeldOut {
             (source != target).then_some([source, target])
         };
         let seen = edges.seen.iter().filter_map(nodes_of).collect();
-        (Self { seen, ..Self::from_pairs(&pairs) }, notes)
+        let attributes = (graph.has_times() && edges.times.iter().any(|time| time.is_finite()))
+            .then(|| {
+                let dated = edges.pairs().zip(&edges.times).filter(|(_, time)| time.is_finite());
+                let (pairs, times) = dated
+                    .filter_map(|(keys, &time)| Some((graph.as_written(nodes_of(&keys)?), time)))
+                    .unzip();
+                let rows = EdgeRows { pairs, weights: Vec::new(), times };
+                Arc::new(Attributes::from_rows(graph.nodes(), &rows))
+            });
+        (Self { seen, attributes, ..Self::from_pairs(&pairs) }, notes)
     }
 
     /// `graph` with these links, and with the pairs that were seen beside them.
     pub fn added_to(&self, graph: &Graph) -> Graph {
-        let linked = graph.with(&self.pairs());
+        let pairs = self.pairs();
+        let linked = graph.with(&pairs).describing(&pairs, self.attributes.as_deref());
         let mut seen = self.seen.clone();
         seen.retain(|&pair| !linked.outward().contains(pair));
         linked.with_seen(&seen)

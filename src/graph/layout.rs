@@ -15,6 +15,7 @@ pub struct Layout {
     /// The columns that the user chose for weights and for labels.
     pub weight: Option<usize>,
     pub label: Option<usize>,
+    pub time: Option<usize>,
     pub separator: Option<String>,
     pub list_separator: Option<String>,
     pub is_adjacency: bool,

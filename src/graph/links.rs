@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use serde::{Deserialize, Serialize};
 
+use super::history::Moment;
 use super::{Attributes, Csr, Pair};
 
 /// What a link means.
@@ -37,6 +38,7 @@ pub struct Graph {
     seen: Option<Arc<Csr>>,
     inward: OnceLock<Csr>,
     both_ways: OnceLock<Csr>,
+    pub(super) present: OnceLock<Option<Moment>>,
 }
 
 impl Graph {
@@ -59,6 +61,7 @@ impl Graph {
             seen: None,
             inward: OnceLock::new(),
             both_ways: OnceLock::new(),
+            present: OnceLock::new(),
         }
     }
 
@@ -103,6 +106,28 @@ impl Graph {
     /// Each node's targets.
     pub fn outward(&self) -> &Csr {
         &self.outward
+    }
+
+    /// Each link once. An undirected one starts at its lower node.
+    pub fn links(&self) -> impl Iterator<Item = Pair> {
+        self.outward.pairs().filter(|[source, target]| self.is_directed() || source < target)
+    }
+
+    /// For each node, the links that start or end there.
+    pub(crate) fn link_counts(&self) -> Vec<usize> {
+        let mut counts: Vec<_> = self.outward.degrees().collect();
+        if self.is_directed() {
+            self.outward.columns().iter().for_each(|&target| counts[target as usize] += 1);
+        }
+        counts
+    }
+
+    /// Those of `pairs` whose two nodes have a link here or among `more`. Nothing is known of any other node.
+    pub(crate) fn between_linked_nodes(&self, more: &[Pair], pairs: &[Pair]) -> Vec<Pair> {
+        let mut counts = self.link_counts();
+        more.as_flattened().iter().for_each(|&node| counts[node as usize] += 1);
+        let are_linked = |pair: &Pair| pair.iter().all(|&node| counts[node as usize] > 0);
+        pairs.iter().copied().filter(are_linked).collect()
     }
 
     pub(crate) fn shared_outward(&self) -> Arc<Csr> {
@@ -211,31 +236,62 @@ impl Graph {
         }
     }
 
-    pub(crate) fn with_attributes(self, attributes: Option<Attributes>) -> Self {
-        Self { attributes: attributes.map(Arc::new), ..self }
+    pub(crate) fn with_attributes(self, mut attributes: Option<Attributes>) -> Self {
+        if !self.is_directed() {
+            attributes = attributes.map(Attributes::without_directions);
+        }
+        Self { attributes: attributes.map(Arc::new), present: OnceLock::new(), ..self }
     }
 
     pub fn has_weights(&self) -> bool {
         self.attributes.as_ref().is_some_and(|attributes| attributes.has_weights())
     }
 
+    /// Whether links differ in [`strength`](Self::strength).
+    pub fn has_strengths(&self) -> bool {
+        self.has_weights() || self.has_times()
+    }
+
     pub fn has_times(&self) -> bool {
-        self.attributes.as_ref().is_some_and(|attributes| attributes.has_times())
+        self.attributes.as_ref().is_some_and(|attributes| attributes.times().is_some())
     }
 
     /// A link's weight, or one if the graph has none.
     pub fn weight(&self, link: Pair) -> f32 {
-        self.attributes
-            .as_ref()
-            .map_or(1.0, |attributes| attributes.weight(link, !self.is_directed()))
+        self.attributes.as_ref().map_or(1.0, |attributes| attributes.weight(self.as_written(link)))
     }
 
     /// When a link first appeared, if the graph has times.
     pub fn time(&self, link: Pair) -> Option<f64> {
-        self.attributes
-            .as_ref()
-            .filter(|_| self.has_times())
-            .map(|attributes| attributes.time(link, !self.is_directed()))
+        self.times(link).first().copied()
+    }
+
+    /// Every time at which a link was made or repeated, from the earliest on.
+    pub fn times(&self, link: Pair) -> &[f64] {
+        self.attributes().map_or_default(|attributes| attributes.times_of(self.as_written(link)))
+    }
+
+    pub(crate) fn without_times(self) -> Self {
+        let attributes = self.attributes().and_then(Attributes::without_times);
+        self.with_attributes(attributes)
+    }
+
+    /// Gives `links`, which the graph has from elsewhere, the weights and times of `theirs`.
+    pub(crate) fn describing(self, links: &[Pair], theirs: Option<&Attributes>) -> Self {
+        let Some(own) = self.attributes() else { return self };
+        let mut links: Vec<_> = links.iter().map(|&link| self.as_written(link)).collect();
+        links.sort_unstable();
+        links.dedup();
+        if theirs.is_none() && links.iter().all(|&link| own.links().contains(link)) {
+            return self;
+        }
+        let attributes = own.extended(&links, theirs);
+        self.with_attributes(Some(attributes))
+    }
+
+    /// The attributes have an undirected link once, from its lower node.
+    pub(super) fn as_written(&self, [source, target]: Pair) -> Pair {
+        if self.is_directed() || source < target { [source, target] } else { [target, source] }
     }
 
     fn as_stored(&self, links: &[Pair]) -> Csr {

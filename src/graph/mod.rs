@@ -2,10 +2,12 @@
 
 mod attributes;
 mod blocks;
+mod chronology;
 mod communities;
 mod csr;
 mod generate;
 mod held_out;
+mod history;
 mod ids;
 mod layout;
 mod links;
@@ -19,11 +21,13 @@ mod skipped;
 mod sparse_rows;
 mod split;
 
-pub use attributes::Attributes;
+pub use attributes::{Attributes, EdgeRows, Times};
+pub use chronology::{Chronology, FEW_SOURCES};
 pub use communities::communities;
 pub use csr::Csr;
 pub use generate::{SyntheticGraph, readable_name};
 pub use held_out::{HeldOut, HeldOutNotes};
+pub use history::Event;
 pub use ids::{IdType, Ids, Side};
 pub use layout::Layout;
 pub use links::{Graph, Kind};
@@ -34,8 +38,8 @@ pub use per_thread::PerThread;
 pub use raw_edges::{Key, RawEdges};
 pub use shared::{Shared, SharedNeighbours};
 pub use skipped::Skipped;
-pub use sparse_rows::{SparseRows, strongest};
-pub use split::{Split, default_hold_out, hide, split};
+pub use sparse_rows::{SparseRows, best_first, strongest};
+pub use split::{Split, default_hold_out, split};
 
 /// Node numbers are `u32`, and the upper half stands for held-out targets outside the graph.
 pub const MAX_NODES: usize = 1 << 31;

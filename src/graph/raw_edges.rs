@@ -48,6 +48,7 @@ pub struct RawEdges {
     pub seen: Vec<[Key; 2]>,
     /// Empty, or one for each edge.
     pub weights: Vec<f32>,
+    /// Likewise. NaN stands for a time that is missing.
     pub times: Vec<f64>,
     /// For sources and for targets: a typed column held the ids as text, even those that spell numbers.
     pub written_as_text: [bool; 2],
@@ -93,7 +94,12 @@ impl RawEdges {
     pub fn absorb(&mut self, mut other: Self) -> Result<()> {
         check_node_count(self.names.len() + other.names.len())?;
         self.weights.extend(&other.weights);
-        self.times.extend(&other.times);
+        if !self.times.is_empty() || !other.times.is_empty() {
+            // One part of a table may lack the column.
+            self.times.resize(self.len(), f64::NAN);
+            other.times.resize(other.len(), f64::NAN);
+            self.times.extend(&other.times);
+        }
         if !other.names.is_empty() {
             let own: Vec<_> = other.names.iter().map(|id| self.key(id)).collect();
             other.rewrite_text_keys(&own);
@@ -102,6 +108,18 @@ impl RawEdges {
         self.seen.extend(other.seen);
         self.lone.iter_mut().zip(other.lone).for_each(|(own, other)| own.extend(other));
         Ok(())
+    }
+
+    /// Gives the rows without a time that of the oldest row, and counts them. If most have none,
+    /// no time is kept.
+    pub fn fill_missing_times(&mut self) -> usize {
+        let missing = self.times.iter().filter(|time| time.is_nan()).count();
+        if 2 * missing > self.times.len() {
+            self.times = Vec::new();
+        }
+        let oldest = self.times.iter().copied().fold(f64::INFINITY, f64::min);
+        self.times.iter_mut().filter(|time| time.is_nan()).for_each(|time| *time = oldest);
+        missing
     }
 
     pub(super) fn rewrite_text_keys(&mut self, new_keys: &[Key]) {

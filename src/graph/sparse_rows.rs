@@ -79,6 +79,12 @@ impl SparseRows {
     }
 }
 
+/// The nodes from the highest score down. Equal ones keep their order.
+pub fn best_first(mut scores: NodeScores) -> impl Iterator<Item = u32> {
+    scores.sort_by(|a, b| b.1.total_cmp(&a.1));
+    scores.into_iter().map(|(node, _)| node)
+}
+
 /// The `k` highest scores, by rising node. Among equal ones the lower node stays.
 pub fn strongest(mut scores: NodeScores, k: usize) -> NodeScores {
     if scores.len() > k {

@@ -1,12 +1,11 @@
-//! Holding out edges: the newest if they have times, and otherwise random ones.
+//! Holding out edges: the latest if they have times, and otherwise random ones.
 
 use std::collections::{HashMap, HashSet};
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
-use rayon::prelude::*;
 
-use super::{Graph, Pair};
+use super::{Chronology, Graph, Pair};
 
 pub struct Split {
     pub train: Graph,
@@ -20,61 +19,60 @@ pub fn default_hold_out(edges: usize) -> (usize, usize) {
     (most.div_ceil(2).min(2000), (most / 2).min(5000))
 }
 
-/// Holds out up to `valid` and `test` edges, fewer if the graph cannot spare them. No node loses
-/// its last edge, and an undirected link leaves in both directions. With times, the test edges are the newest.
+/// Holds out up to `valid` and `test` edges, fewer if the graph cannot spare them. An undirected link
+/// leaves in both directions.
+///
+/// With times, the test edges are the [latest](Chronology::latest), and the validation edges come
+/// before them. Without, no node loses its last edge.
 pub fn split(graph: &Graph, valid: usize, test: usize, seed: u32) -> Split {
+    let mut split = if graph.has_times() {
+        by_time(graph, valid, test, seed)
+    } else {
+        at_random(graph, valid, test, seed)
+    };
+    split.valid.sort_unstable();
+    split.test.sort_unstable();
+    split
+}
+
+fn by_time(graph: &Graph, valid: usize, test: usize, seed: u32) -> Split {
+    let latest = |graph: &Graph, count: usize| match count {
+        0 => Vec::new(),
+        _ => Chronology::of(graph, seed).latest(count),
+    };
+    let test = latest(graph, test);
+    let known = graph.without(&test);
+    let valid = latest(&known, valid);
+    Split { train: known.without(&valid), valid, test }
+}
+
+fn at_random(graph: &Graph, valid: usize, test: usize, seed: u32) -> Split {
     let links = graph.outward();
-    let mut spare: Vec<_> = links.degrees().collect();
-    if graph.is_directed() {
-        links.columns().iter().for_each(|&target| spare[target as usize] += 1);
-    }
-    let wanted = valid.saturating_add(test);
-    let mut held = Vec::new();
-    let mut taken = HashSet::new();
-    let mut order: Box<dyn Iterator<Item = usize>> = Box::new(shuffled(links.entries(), seed));
-    if graph.has_times() {
-        order = Box::new(newest_first(graph, seed));
-    }
-    for entry in order {
-        if held.len() == wanted {
-            break;
-        }
-        let [source, target] = links.pair(entry);
-        let mirror_taken = !graph.is_directed() && taken.contains(&[target, source]);
-        if !mirror_taken && spare[source as usize] > 1 && spare[target as usize] > 1 {
-            spare[source as usize] -= 1;
-            spare[target as usize] -= 1;
-            taken.insert([source, target]);
-            held.push([source, target]);
-        }
-    }
+    let order = shuffled(links.entries(), seed).map(|entry| links.pair(entry));
+    let mut held = spare_links(graph, order, valid.saturating_add(test));
     let train = graph.without(&held);
-    if graph.has_times() {
-        held.reverse();
-    }
-    let mut test = held.split_off(valid.min(held.len()));
-    held.sort_unstable();
-    test.sort_unstable();
+    let test = held.split_off(valid.min(held.len()));
     Split { train, valid: held, test }
 }
 
-/// The graph without up to `count` links, chosen as [`split`] chooses, and those links.
-pub fn hide(graph: &Graph, count: usize, seed: u32) -> (Graph, Vec<Pair>) {
-    let Split { train, valid, .. } = split(graph, count, 0, seed);
-    (train, valid)
-}
-
-/// The entries of the graph's links. Those of one time come in a random order.
-fn newest_first(graph: &Graph, seed: u32) -> impl Iterator<Item = usize> {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed.into());
-    let dated = graph
-        .outward()
-        .pairs()
-        .enumerate()
-        .map(|(entry, link)| (graph.time(link).unwrap_or(0.0), rng.random::<u32>(), entry));
-    let mut dated: Vec<_> = dated.collect();
-    dated.par_sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then((a.1, a.2).cmp(&(b.1, b.2))));
-    dated.into_iter().map(|(.., entry)| entry)
+/// The first `count` links of `order` that can go without taking a node's last edge.
+pub(super) fn spare_links(
+    graph: &Graph,
+    order: impl Iterator<Item = Pair>,
+    count: usize,
+) -> Vec<Pair> {
+    let mut left = graph.link_counts();
+    let mut taken = HashSet::new();
+    let can_go = |&[source, target]: &Pair| {
+        let mirror_taken = !graph.is_directed() && taken.contains(&[target, source]);
+        if mirror_taken || left[source as usize] <= 1 || left[target as usize] <= 1 {
+            return false;
+        }
+        left[source as usize] -= 1;
+        left[target as usize] -= 1;
+        taken.insert([source, target])
+    };
+    order.filter(can_go).take(count).collect()
 }
 
 /// A Fisher-Yates shuffle of `0..len` that costs only as much as is taken from it.

@@ -31,12 +31,20 @@ impl Values {
 
     /// Copies them first, unless this is their only owner.
     pub fn to_mut(&mut self) -> &mut [f32] {
-        if !matches!(Arc::get_mut(&mut self.0), Some(Home::Owned(_))) {
+        if matches!(Arc::get_mut(&mut self.0), None | Some(Home::Mapped(..))) {
             *self = self.to_vec().into();
         }
         match Arc::get_mut(&mut self.0) {
             Some(Home::Owned(values)) => values,
+            Some(Home::Stored(store)) => bytemuck::cast_slice_mut(store),
             _ => unreachable!("they have just been copied"),
+        }
+    }
+
+    /// Lets the pages of a table that lies in a file leave memory.
+    pub(crate) fn release(&self) {
+        if let Home::Stored(store) = &*self.0 {
+            store.release();
         }
     }
 }

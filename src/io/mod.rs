@@ -15,7 +15,8 @@ mod text;
 mod value;
 
 pub use edges::{
-    EdgeList, Format, PairList, ReadOptions, ReadSummary, describe_columns, read_held_out,
+    EdgeList, Format, PairList, ReadOptions, ReadSummary, describe_columns, parse_time,
+    read_held_out,
 };
 pub use frame::{Column, Frame};
 pub use nodes::{Features, Labels, read_node_ids};
@@ -23,6 +24,6 @@ pub use numpy::npy::write_npy;
 pub use origin::Origin;
 pub use output::{
     Cell, Contents, OutputFile, OutputFolder, SplitWriter, TableFile, TableFormat, TableWriter,
-    aligned, discard_unfinished, run_files, write_edges, write_field,
+    aligned, discard_unfinished, run_files, write_edge, write_field,
 };
 pub use text::fields::Separator;

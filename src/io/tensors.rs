@@ -9,7 +9,7 @@ use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 
 use crate::error::AtPath;
-use crate::graph::{Csr, Graph, IdType, Ids, Kind};
+use crate::graph::{Attributes, Csr, Graph, IdType, Ids, Kind, Times};
 use crate::{Error, Result};
 
 const _: () = assert!(
@@ -65,6 +65,21 @@ pub fn of_graph<'a>(ids: &'a Ids, graph: &'a Graph) -> Tensors<'a> {
             ("seen_targets", tensor(Dtype::U32, &[seen.entries()], seen.columns())),
         ]);
     }
+    if let Some(attributes) = graph.attributes() {
+        let links = attributes.links();
+        let weights = attributes.weights();
+        arrays.extend([
+            ("written_offsets", tensor(Dtype::U64, &[links.offsets().len()], links.offsets())),
+            ("written_targets", tensor(Dtype::U32, &[links.entries()], links.columns())),
+            ("weights", tensor(Dtype::F32, &[weights.len()], weights)),
+        ]);
+        if let Some(times) = attributes.times() {
+            arrays.extend([
+                ("time_offsets", tensor(Dtype::U64, &[times.offsets().len()], times.offsets())),
+                ("times", tensor(Dtype::F64, &[times.values().len()], times.values())),
+            ]);
+        }
+    }
     arrays
 }
 
@@ -88,5 +103,20 @@ pub fn to_graph(
         let seen = seen.filter(|seen| seen.rows() == ids.len())?;
         graph = graph.with_stored_seen(seen);
     }
+    if let Some(offsets) = values(file, "written_offsets") {
+        let links = Csr::from_parts(offsets, values(file, "written_targets")?, ids.len());
+        let links = links.filter(|links| links.rows() == ids.len())?;
+        graph = graph.with_attributes(Some(to_attributes(file, links)?));
+    }
     Some((ids, graph))
+}
+
+fn to_attributes(file: &SafeTensors, links: Csr) -> Option<Attributes> {
+    let mut times = None;
+    if let Some(all) = values::<f64>(file, "times").filter(|all| !all.is_empty()) {
+        // Without offsets, each link has one time.
+        let offsets = values(file, "time_offsets").unwrap_or_else(|| (0..=all.len()).collect());
+        times = Some(Times::from_parts(offsets, all)?);
+    }
+    Attributes::from_parts(links, values(file, "weights")?, times)
 }

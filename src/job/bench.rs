@@ -16,7 +16,8 @@ use crate::{Error, Result};
 #[non_exhaustive]
 pub struct BenchJob {
     pub data: DatasetInputs,
-    /// Each as `NAME` or `NAME:PRESET`.
+    /// Each as `NAME` or `NAME:PRESET`. If the links have times, `recent-popularity` joins the
+    /// default ones.
     pub models: Vec<String>,
     /// If there are any, their variants of xGCN take the place of `models`.
     pub studies: Vec<Study>,
@@ -58,15 +59,7 @@ impl BenchJob {
     }
 
     fn named_models(&self) -> Result<Vec<(String, Recipe)>> {
-        let named = self.models.iter().map(|name| {
-            let name = name.trim();
-            let mut settings = self.settings.clone();
-            for (key, value) in ["model", "preset"].into_iter().zip(name.splitn(2, ':')) {
-                settings.insert(key.to_owned(), value.into());
-            }
-            Ok((name.to_owned(), Recipe::resolve(&settings)?))
-        });
-        named.collect()
+        self.models.iter().map(|name| named_model(name.trim(), &self.settings)).collect()
     }
 
     fn variants(&self) -> Result<Vec<(String, Recipe)>> {
@@ -78,6 +71,14 @@ impl BenchJob {
         }
         Ok(self.studies.iter().flat_map(|study| study.variants(&base)).collect())
     }
+}
+
+fn named_model(name: &str, settings: &Settings) -> Result<(String, Recipe)> {
+    let mut settings = settings.clone();
+    for (key, value) in ["model", "preset"].into_iter().zip(name.splitn(2, ':')) {
+        settings.insert(key.to_owned(), value.into());
+    }
+    Ok((name.to_owned(), Recipe::resolve(&settings)?))
 }
 
 impl Runner {
@@ -92,11 +93,19 @@ impl Runner {
         job.out.as_ref().map(claim).transpose()?;
 
         let data = self.read_dataset(job.data, seed)?;
+        if data.train.has_times()
+            && job.studies.is_empty()
+            && job.models == BenchJob::DEFAULT_MODELS
+        {
+            let (name, recipe) = named_model("recent-popularity", &job.settings)?;
+            contenders.push(Contender { name, recipe, trials: Vec::new(), error: None });
+        }
         if data.valid.is_none() || data.test.is_none() {
             let both = message![Argument::named("valid"), " and ", Argument::named("test")];
             let cause = "a comparison needs validation and test edges: pass both ";
             return Err(Error::Data(message![cause, both, ", or neither and a larger graph"]));
         }
+        self.warn_of_few_sources(data.test.as_ref().map_or(0, |test| test.sources().len()));
         let adapter = self.gpu()?.info().clone();
         let mut contest = Contest::new(&self.options, &data, seed);
         for contender in &mut contenders {

@@ -8,7 +8,7 @@ use flate2::write::GzEncoder;
 use super::{Output, Runner};
 use crate::Result;
 use crate::graph::{SyntheticGraph, readable_name};
-use crate::io::{OutputFile, write_edges};
+use crate::io::{OutputFile, write_edge};
 
 impl Runner {
     /// Writes an edge list, gzipped if its name ends in `.gz`. With `names`, ids are like
@@ -18,9 +18,10 @@ impl Runner {
         let graph = wanted.generate()?;
         let id = |node: u32| if names { readable_name(node) } else { node.to_string() };
         let write = |to: &mut dyn Write| -> io::Result<()> {
-            let pairs = graph.outward().pairs();
-            let each_once = pairs.filter(|[source, target]| wanted.directed || source < target);
-            write_edges(to, each_once, id, |_| String::new())
+            graph.links().try_for_each(|link| {
+                let [source, target] = link.map(id);
+                write_edge(to, [&source, &target], "")
+            })
         };
         file.write(|to| {
             if out.path.extension().is_none_or(|extension| extension != "gz") {

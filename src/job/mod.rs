@@ -13,6 +13,7 @@ mod score;
 mod split;
 mod train;
 mod update;
+mod verdict;
 
 pub use bench::BenchJob;
 pub use classify::{ClassifyInputs, ClassifyOutcome};

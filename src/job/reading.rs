@@ -7,6 +7,7 @@ use same_file::Handle;
 use super::Runner;
 use crate::graph::HeldOut;
 use crate::io::{EdgeList, Origin, ReadOptions};
+use crate::message::message;
 use crate::progress::Stage;
 use crate::train::Dataset;
 use crate::{Error, Result};
@@ -52,6 +53,9 @@ impl Runner {
         for warning in edges.summary.skipped.warnings() {
             self.warn(format!("{}: {warning}", name.display()));
         }
+        if let Some(warning) = edges.summary.time_warning() {
+            self.warn(message![format!("{}: ", name.display()), warning]);
+        }
     }
 
     /// `seed` chooses the edges to hold out.
@@ -61,7 +65,13 @@ impl Runner {
         let holds_out_valid = valid.is_none();
         let holds_out_test = test.is_none();
         let edges = self.read_graph(edges, &options)?;
+        let had_times = edges.graph.has_times();
         let mut data = Dataset::read(edges, [valid, test], &options, seed, |text| self.warn(text))?;
+        if had_times && !data.train.has_times() {
+            self.notice(
+                "note: the times show no pattern, as if equal or shuffled, so they are not used",
+            );
+        }
         if let Some(init) = init {
             data.start_from(init, |text| self.warn(text))?;
         }

@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::Serialize;
 
 use super::{Output, Runner};
-use crate::graph::{self, Csr, Graph, Kind, Pair, Skipped};
-use crate::io::{Contents, EdgeList, Origin, OutputFolder, ReadOptions, SplitWriter};
+use crate::graph::{self, Chronology, Csr, Graph, Kind, Pair, Skipped, Split};
+use crate::io::{Contents, EdgeList, Origin, OutputFolder, ReadOptions, SplitWriter, parse_time};
 use crate::message::{Argument, message};
 use crate::{Error, Result};
 
@@ -21,9 +21,15 @@ const FOLDER: Contents = Contents {
 pub struct SplitJob {
     pub edges: Origin,
     pub options: ReadOptions,
-    /// Edges to hold out. By default, as many as training would.
+    /// Edges to hold out. By default, as many as training would; but with `at` or `last`, no
+    /// validation edges, since training can then hold out its own.
     pub valid: Option<usize>,
     pub test: Option<usize>,
+    /// In place of `test`: the test edges are the links made at this time or later. It is a date, or
+    /// a number in the unit of the edges' own times.
+    pub at: Option<String>,
+    /// In place of `test`: the test edges are each source's last links, up to this many.
+    pub last: Option<usize>,
     pub seed: u32,
     /// The folder for the three files.
     pub out: Output,
@@ -53,44 +59,108 @@ impl SplitJob {
             options: ReadOptions::default(),
             valid: None,
             test: None,
+            at: None,
+            last: None,
             seed: 0,
             out,
         }
     }
+
+    fn check(&self) -> Result<()> {
+        let ways = [self.test.is_some(), self.at.is_some(), self.last.is_some()];
+        if ways.into_iter().filter(|&is_given| is_given).count() > 1 {
+            let [test, at, last] = ["test", "at", "last"].map(Argument::named);
+            return Err(Error::Usage(message!["pass only one of ", test, ", ", at, " and ", last]));
+        }
+        match self.edges.path().filter(|edges| is_inside(edges, &self.out.path)) {
+            Some(edges) => Err(Error::unfit_output(edges, "would be replaced by its own split;")),
+            None => Ok(()),
+        }
+    }
+}
+
+/// The test edges that `at` or `last` asks for, if one of them does.
+fn latest_links(
+    graph: &Graph,
+    at: Option<f64>,
+    last: Option<usize>,
+    seed: u32,
+) -> Result<Option<Vec<Pair>>> {
+    if at.is_none() && last.is_none() {
+        return Ok(None);
+    }
+    if !graph.has_times() {
+        let cause = "the edges have no times to be split by; name their column with ";
+        return Err(Error::Data(message![cause, Argument::named("time_column")]));
+    }
+    let chronology = Chronology::of(graph, seed);
+    let links = match at {
+        Some(time) => chronology.since(time),
+        None => chronology.last_of_sources(usize::MAX, last.unwrap_or(0)),
+    };
+    if links.is_empty() || links.len() == graph.edges() {
+        let part = if links.is_empty() { "test" } else { "training" };
+        let argument = Argument::named(if at.is_some() { "at" } else { "last" });
+        let [oldest, newest] = graph.period().unwrap_or_default();
+        let cause = format!(" leaves no {part} edge; the times run from {oldest} to {newest}");
+        return Err(Error::Data(message![argument, cause]));
+    }
+    Ok(Some(links))
+}
+
+fn held_out(graph: &Graph, valid: usize, test: usize, seed: u32) -> Result<Split> {
+    let split = graph::split(graph, valid, test, seed);
+    let spared = split.valid.len() + split.test.len();
+    if spared < valid.saturating_add(test) {
+        let cause = format!("the graph can spare only {spared} edges; lower ");
+        return Err(Error::Data(message![
+            cause,
+            Argument::named("valid"),
+            " or ",
+            Argument::named("test")
+        ]));
+    }
+    Ok(split)
 }
 
 impl Runner {
     /// Holds edges out by the rules of training, and writes the three parts.
     pub fn split(&self, job: SplitJob) -> Result<SplitSummary> {
-        if let Some(edges) = job.edges.path().filter(|edges| is_inside(edges, &job.out.path)) {
-            return Err(Error::unfit_output(edges, "would be replaced by its own split;"));
-        }
+        job.check()?;
         let folder = OutputFolder::create(&job.out.path, job.out.force, FOLDER)?;
         let EdgeList { ids, graph, summary } = self.read_graph(job.edges, &job.options)?;
-        let (usual_valid, usual_test) = graph::default_hold_out(graph.edges());
-        let valid = job.valid.unwrap_or(usual_valid);
-        let test = job.test.unwrap_or(usual_test);
-        let split = graph::split(&graph, valid, test, job.seed);
-        let spared = split.valid.len() + split.test.len();
-        if spared < valid.saturating_add(test) {
-            let cause = format!(
-                "only {spared} edges could be held out without taking a node's last edge; lower "
-            );
-            return Err(Error::Data(message![
-                cause,
-                Argument::named("valid"),
-                " or ",
-                Argument::named("test")
-            ]));
-        }
+        let day_first = job.options.day_first;
+        let at =
+            job.at.map(|text| parse_time(&text, day_first, Argument::named("at"))).transpose()?;
+        let split = match latest_links(&graph, at, job.last, job.seed)? {
+            Some(test) => {
+                let rest = held_out(&graph.without(&test), job.valid.unwrap_or(0), 0, job.seed)?;
+                Split { test, ..rest }
+            }
+            None => {
+                let (usual_valid, usual_test) = graph::default_hold_out(graph.edges());
+                let valid = job.valid.unwrap_or(usual_valid);
+                held_out(&graph, valid, job.test.unwrap_or(usual_test), job.seed)?
+            }
+        };
 
-        let writer = SplitWriter { ids: &ids, graph: &graph };
+        // A file has no repeat from the time of a later file.
+        let before_test = match at {
+            Some(time) => Some(time.next_down()),
+            None if graph.has_times() => graph.without(&split.test).present(),
+            None => None,
+        };
+        let before_valid = if split.valid.is_empty() { before_test } else { split.train.present() };
+        let writer = |until: Option<f64>| SplitWriter { ids: &ids, graph: &graph, until };
         let links = |pairs: &[Pair]| Csr::from_pairs(graph.nodes(), pairs);
         folder.write(SplitJob::TRAIN_FILE, |out| {
-            writer.write(out, split.train.outward(), graph.seen())
+            writer(before_valid).write(out, split.train.outward(), graph.seen())
         })?;
-        folder.write(SplitJob::VALID_FILE, |out| writer.write(out, &links(&split.valid), None))?;
-        folder.write(SplitJob::TEST_FILE, |out| writer.write(out, &links(&split.test), None))?;
+        folder.write(SplitJob::VALID_FILE, |out| {
+            writer(before_test).write(out, &links(&split.valid), None)
+        })?;
+        folder
+            .write(SplitJob::TEST_FILE, |out| writer(None).write(out, &links(&split.test), None))?;
         folder.commit()?;
         let left_out = nodes_in_no_pair(&graph);
         if left_out > 0 {
@@ -98,11 +168,11 @@ impl Runner {
         }
         Ok(SplitSummary {
             train: split.train.edges(),
-            valid,
-            test,
+            valid: split.valid.len(),
+            test: split.test.len(),
             kind: graph.kind(),
             skipped: summary.skipped,
-            value_columns: writer.value_columns(),
+            value_columns: writer(None).value_columns(),
         })
     }
 }

@@ -52,12 +52,14 @@ impl Runner {
         }
         let data = self.read_dataset(job.data, recipe.seed)?;
         let gpu = self.gpu()?;
-        match &job.out {
+        let run = match &job.out {
             Some(out) => {
                 self.claim(out, existing)?.train_observed(gpu, data, &recipe, stop, &*self.observer)
             }
             None => train_in_memory(gpu, data, &recipe, &*self.observer),
-        }
+        }?;
+        self.warn_of_weak_results(&run.record);
+        Ok(run)
     }
 
     fn claim(&self, out: &Path, existing: Existing) -> Result<RunFolder> {

@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::Runner;
 use crate::Result;
-use crate::graph::Skipped;
-use crate::io::{Origin, ReadOptions, describe_columns};
+use crate::graph::{Graph, Skipped};
+use crate::io::{EdgeList, Origin, ReadOptions, describe_columns};
 use crate::run::Run;
 
 /// Past this share of new edges, a full training is worth its time.
@@ -38,6 +38,7 @@ impl Runner {
         if let Some(columns) = &given.summary.columns {
             self.notice(describe_columns(columns));
         }
+        self.describe_new_times(&old.graph, &given);
         let run = old.update(&given)?;
         let new_edges = run.graph.edges() - old.graph.edges();
         if new_edges as f64 > LARGE_SHARE * run.graph.edges() as f64 {
@@ -52,5 +53,20 @@ impl Runner {
             skipped: given.summary.skipped,
         };
         Ok((run, summary))
+    }
+
+    fn describe_new_times(&self, old: &Graph, given: &EdgeList) {
+        let Some([oldest, _]) = old.period().filter(|_| given.graph.edges() > 0) else { return };
+        let Some([_, newest_given]) = given.graph.period() else {
+            return self.notice("the new edges have no times, so they count as the newest");
+        };
+        if let Some(times) = given.summary.describe_times() {
+            self.notice(times);
+        }
+        if newest_given < oldest {
+            self.warn(
+                "the new edges are older than all the others; is their unit of time the same?",
+            );
+        }
     }
 }

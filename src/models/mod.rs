@@ -20,6 +20,7 @@ mod popularity;
 mod ppr;
 mod pprgo;
 mod randne;
+mod recent_popularity;
 mod s2gc;
 mod sgc;
 mod sign;
@@ -53,6 +54,7 @@ model_list! {
     Sign => Entry::trained::<sign::Config>(),
     Gbp => Entry::trained::<gbp::Config>(),
     Gamlp => Entry::trained::<gamlp::Config>(),
+    RecentPopularity => Entry::untrained::<recent_popularity::Config>(),
 }
 
 /// The settings of every model.

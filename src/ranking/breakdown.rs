@@ -1,16 +1,19 @@
-//! Metrics for groups of the held-out links, to show where a model is strong.
+//! Measuring a finished ranking: overall, and for groups of the held-out links.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Evaluator, Metrics, Scoring};
-use crate::Result;
+use super::variety::Variety;
+use super::{BySource, Metrics, Ranker, Request, Scoring};
 use crate::gpu::Gpu;
 use crate::graph::{Graph, HeldOut, Kind};
+use crate::{Error, Result};
 
 /// Metrics on held-out links, overall and by group.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Evaluation {
+    /// Those that have a held-out link.
+    pub sources: usize,
     #[serde(flatten)]
     pub overall: Metrics,
     /// Tenths of the held-out sources, by rising number of known targets.
@@ -18,6 +21,8 @@ pub struct Evaluation {
     /// On a directed graph: links whose reverse is known, which are far easier, and the others.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub by_reverse_link: Vec<Group>,
+    #[serde(skip)]
+    pub(crate) by_source: BySource,
 }
 
 /// The metrics of some of the held-out links.
@@ -31,6 +36,13 @@ pub struct Group {
     pub metrics: Metrics,
 }
 
+/// A part of the held-out links, while it is being measured.
+struct Part {
+    name: String,
+    links: HeldOut,
+    measured: BySource,
+}
+
 impl Evaluation {
     pub(crate) fn measure(
         gpu: &Gpu,
@@ -40,60 +52,62 @@ impl Evaluation {
         cuts: &[usize],
         seed: u32,
     ) -> Result<Self> {
-        let groups = Groups::new(known, held_out);
-        let evaluator = Evaluator::new(gpu, scorer, known, &groups.sets(held_out), cuts, seed)?;
-        let mut measured = evaluator.measure()?;
-        let overall = measured.remove(0);
-        let of_reverse_links = measured.split_off(groups.by_degree.len());
+        let ranker = Self::ranker(gpu, scorer, known, held_out, cuts, seed)?;
+        let parts = |groups: Vec<(String, HeldOut)>| -> Vec<Part> {
+            let part = |(name, links)| Part { name, links, measured: BySource::new(cuts) };
+            groups.into_iter().map(part).collect()
+        };
+        let mut by_degree = parts(degree_deciles(known, held_out));
+        let mut by_reverse_link = parts(reverse_link_groups(known, held_out));
+        let mut by_source = BySource::new(cuts);
+        let mut variety = Variety::new(known);
+        for &batch in &ranker.request().batches {
+            gpu.check()?;
+            for (&source, list) in batch.iter().zip(ranker.lists(batch)?) {
+                by_source.push(&list, held_out.targets(source));
+                variety.push(&list);
+                for part in by_degree.iter_mut().chain(&mut by_reverse_link) {
+                    let wanted = part.links.targets(source);
+                    if !wanted.is_empty() {
+                        part.measured.push(&list, wanted);
+                    }
+                }
+            }
+        }
+        let mut overall = by_source.means();
+        variety.add_to(&mut overall, cuts);
         Ok(Self {
+            sources: by_source.sources(),
             overall,
-            by_degree: described(groups.by_degree, measured),
-            by_reverse_link: described(groups.by_reverse_link, of_reverse_links),
+            by_degree: by_degree.into_iter().map(Part::into_group).collect(),
+            by_reverse_link: by_reverse_link.into_iter().map(Part::into_group).collect(),
+            by_source,
         })
     }
 
-    /// Allocates what [`measure`](Self::measure) does.
-    pub(crate) fn plan(
-        planner: &Gpu,
+    /// It has all that [`measure`](Self::measure) allocates on the device.
+    pub(crate) fn ranker<'a>(
+        gpu: &Gpu,
         scorer: &dyn Scoring,
-        known: &Graph,
-        held_out: &HeldOut,
+        known: &'a Graph,
+        held_out: &'a HeldOut,
         cuts: &[usize],
-    ) -> Result<()> {
-        let groups = Groups::new(known, held_out);
-        Evaluator::new(planner, scorer, known, &groups.sets(held_out), cuts, 0).map(drop)
+        seed: u32,
+    ) -> Result<Box<dyn Ranker + 'a>> {
+        let longest = cuts.iter().max().ok_or_else(|| Error::usage("no list length is given"))?;
+        scorer.ranker(gpu, Request::new(gpu, known, held_out.sources(), *longest, seed)?)
     }
 }
 
-/// Parts of the held-out links, each with its name.
-struct Groups {
-    by_degree: Vec<(String, HeldOut)>,
-    by_reverse_link: Vec<(String, HeldOut)>,
-}
-
-impl Groups {
-    fn new(known: &Graph, held_out: &HeldOut) -> Self {
-        Self {
-            by_degree: degree_deciles(known, held_out),
-            by_reverse_link: reverse_link_groups(known, held_out),
+impl Part {
+    fn into_group(self) -> Group {
+        Group {
+            group: self.name,
+            sources: self.links.sources().len(),
+            edges: self.links.len(),
+            metrics: self.measured.means(),
         }
     }
-
-    /// The whole, and then each group.
-    fn sets<'a>(&'a self, whole: &'a HeldOut) -> Vec<&'a HeldOut> {
-        let groups = self.by_degree.iter().chain(&self.by_reverse_link).map(|(_, set)| set);
-        std::iter::once(whole).chain(groups).collect()
-    }
-}
-
-fn described(groups: Vec<(String, HeldOut)>, measured: Vec<Metrics>) -> Vec<Group> {
-    let groups = groups.into_iter().zip(measured).map(|((group, set), metrics)| Group {
-        group,
-        sources: set.sources().len(),
-        edges: set.len(),
-        metrics,
-    });
-    groups.collect()
 }
 
 fn degree_deciles(known: &Graph, held_out: &HeldOut) -> Vec<(String, HeldOut)> {

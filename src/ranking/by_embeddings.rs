@@ -45,6 +45,13 @@ impl<'a> EmbeddingRanker<'a> {
         self.query.write(&self.known_links(batch));
     }
 
+    /// Makes `program` rank a batch into `lists`. Each run of it ranks again, with no transfer.
+    pub fn record(&self, program: &mut Program, batch: &[u32]) {
+        let known = Query::upload(program.gpu(), self.lists.slots(), &self.known_links(batch));
+        ops::copy_words(program, &known.words, &self.query.words);
+        program.append(&self.program);
+    }
+
     fn known_links(&self, batch: &[u32]) -> Vec<(u32, Cow<'a, [u32]>)> {
         batch.iter().map(|&source| (source, self.request.known.excluded(source))).collect()
     }
@@ -61,13 +68,5 @@ impl Ranker for EmbeddingRanker<'_> {
         let mut lists = self.lists.read()?;
         lists.truncate(batch.len());
         Ok(lists)
-    }
-
-    /// The lists follow the tables: each run of `program` ranks again, with no transfer.
-    fn record(&self, program: &mut Program, batch: &[u32]) -> Result<RankedLists> {
-        let known = Query::upload(program.gpu(), self.lists.slots(), &self.known_links(batch));
-        ops::copy_words(program, &known.words, &self.query.words);
-        program.append(&self.program);
-        Ok(self.lists.clone())
     }
 }

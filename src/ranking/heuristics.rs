@@ -1,7 +1,5 @@
 //! Rankings that learn nothing. Each looks only at a source's neighbourhood, on all cores.
 
-use std::cmp::Reverse;
-
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
@@ -18,6 +16,8 @@ use crate::graph::{Csr, Graph, Kind, NodeScores, NodeSet, PageRank, Pair, PerThr
 pub enum Heuristic {
     /// The number of links to the target.
     Popularity,
+    /// The links to the target, repeats included, where each counts for less the older it is.
+    RecentPopularity,
     /// Shared neighbours, each weighted by 1 / ln(degree), with directions dropped.
     AdamicAdar,
     /// Personalised PageRank, with directions dropped.
@@ -34,16 +34,15 @@ struct HeuristicRanker<'a> {
 
 impl Heuristic {
     pub(super) fn on_host<'a>(self, request: Request<'a>) -> Box<dyn Ranker + 'a> {
-        let shortlist = self.local_scores(request.known).unwrap_or_else(|| popularity(&request));
+        let of_everyone = || most_popular(&request, self.popularity(request.known));
+        let shortlist = self.local_scores(request.known).unwrap_or_else(of_everyone);
         Box::new(HeuristicRanker { request, shortlist })
     }
 
     pub(crate) fn scores(self, graph: &Graph, pairs: &[Pair]) -> Vec<f32> {
         let Some(local_scores) = self.local_scores(graph) else {
-            return pairs
-                .iter()
-                .map(|&[_, target]| graph.inward().degree(target as usize) as f32)
-                .collect();
+            let popularity = self.popularity(graph);
+            return pairs.iter().map(|&[_, target]| popularity[target as usize]).collect();
         };
         let wanted = Csr::from_pairs(graph.nodes(), pairs);
         let rows: Vec<_> = (0..graph.nodes())
@@ -66,10 +65,18 @@ impl Heuristic {
         pairs.iter().filter_map(|&pair| Some(scores[wanted.position(pair)?])).collect()
     }
 
+    /// The score of each node, for a heuristic that gives every source the same.
+    fn popularity(self, graph: &Graph) -> Vec<f32> {
+        if self == Self::RecentPopularity {
+            return graph.recent_popularity();
+        }
+        graph.inward().degrees().map(|degree| degree as f32).collect()
+    }
+
     /// All scores above zero. `None` if they do not depend on the source.
     fn local_scores(self, graph: &Graph) -> Option<Shortlist<'_>> {
         Some(match self {
-            Self::Popularity => return None,
+            Self::Popularity | Self::RecentPopularity => return None,
             Self::AdamicAdar => {
                 let links = graph.both_ways();
                 let sums = PerThread::new(|| vec![0.0; graph.nodes()]);
@@ -95,19 +102,16 @@ impl Heuristic {
     }
 }
 
-fn popularity<'a>(request: &Request<'a>) -> Shortlist<'a> {
+fn most_popular<'a>(request: &Request<'a>, scores: Vec<f32>) -> Shortlist<'a> {
     let graph = request.known;
     let k = request.k;
-    let mut ranked: Vec<_> = (0..)
-        .zip(graph.inward().degrees())
-        .filter(|&(node, degree)| degree > 0 && request.allows(node))
-        .collect();
-    ranked.sort_unstable_by_key(|&(_, degree)| Reverse(degree));
+    let mut ranked: NodeScores =
+        (0..).zip(scores).filter(|&(node, score)| score > 0.0 && request.allows(node)).collect();
+    ranked.sort_unstable_by(|a, b| b.1.total_cmp(&a.1));
     Box::new(move |source| {
         // Enough to fill the list even if the source and all its links are among them.
-        let lowest = ranked.get(k + graph.excluded(source).len()).map_or(0, |last| last.1);
-        let enough = ranked.iter().take_while(|&&(_, degree)| degree >= lowest);
-        enough.map(|&(node, degree)| (node, degree as f32)).collect()
+        let lowest = ranked.get(k + graph.excluded(source).len()).map_or(0.0, |last| last.1);
+        ranked.iter().copied().take_while(|&(_, score)| score >= lowest).collect()
     })
 }
 

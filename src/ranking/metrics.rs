@@ -1,4 +1,4 @@
-//! Recall and NDCG by name.
+//! Metrics by name.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -8,14 +8,45 @@ use serde::{Deserialize, Serialize};
 /// The list lengths that every report includes.
 pub const DEFAULT_CUTS: [usize; 3] = [20, 50, 100];
 
-/// Means over sources, as fractions, under keys like `recall@100` and `ndcg@100`.
+pub(super) const ACCURACIES: [&str; 2] = ["recall", "ndcg"];
+
+/// Fractions, under keys like `recall@100`.
+///
+/// | key | for lists of length K |
+/// |---|---|
+/// | `recall@K`, `ndcg@K` | the means over sources |
+/// | `recall_margin@K`, `ndcg_margin@K` | half the width of their 95% intervals |
+/// | `coverage@K` | the share of all targets that are in some source's list |
+/// | `popular@K` | the share of the lists' entries that go to the most linked 1% of the targets |
+///
+/// The metrics of an epoch have only the first row.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Metrics(BTreeMap<String, f64>);
 
 impl Metrics {
-    pub(super) fn insert(&mut self, cut: usize, recall: f64, ndcg: f64) {
-        self.0.insert(format!("recall@{cut}"), recall);
-        self.0.insert(format!("ndcg@{cut}"), ndcg);
+    pub(super) fn insert(&mut self, name: &str, cut: usize, value: f64) {
+        self.0.insert(format!("{name}@{cut}"), value);
+    }
+
+    pub(super) fn insert_margin(&mut self, name: &str, cut: usize, margin: f64) {
+        self.insert(&format!("{name}_margin"), cut, margin);
+    }
+
+    /// Takes over each value of `other`.
+    pub(crate) fn overlay(&mut self, other: Self) {
+        self.0.extend(other.0);
+    }
+
+    /// Half the width of the 95% interval of a metric such as `recall@100`. It needs two sources.
+    pub fn margin(&self, name: &str) -> Option<f64> {
+        self.get(&name.replace('@', "_margin@"))
+    }
+
+    /// A metric with its margin, such as `0.732 ± 0.016`.
+    pub(crate) fn with_margin(&self, name: &str, decimals: usize) -> Option<String> {
+        let value = self.get(name)?;
+        let margin = self.margin(name).map(|margin| format!(" ± {margin:.decimals$}"));
+        Some(format!("{value:.decimals$}{}", margin.unwrap_or_default()))
     }
 
     /// Applies `statistic` to the values that each metric takes in `all`.

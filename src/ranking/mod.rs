@@ -2,6 +2,7 @@
 
 mod breakdown;
 mod by_embeddings;
+mod by_source;
 mod embeddings;
 mod evaluator;
 mod heuristics;
@@ -9,9 +10,12 @@ mod metrics;
 mod pair_metrics;
 mod ranker;
 mod scorer;
+mod uncertainty;
+mod variety;
 
 pub use breakdown::{Evaluation, Group};
 pub use by_embeddings::EmbeddingRanker;
+pub use by_source::BySource;
 pub use embeddings::{DeviceEmbeddings, Embeddings, Roles};
 pub use evaluator::Evaluator;
 pub use heuristics::Heuristic;
@@ -19,3 +23,4 @@ pub use metrics::{DEFAULT_CUTS, Metrics};
 pub use pair_metrics::PairMetrics;
 pub use ranker::{Ranker, Request};
 pub use scorer::{Scorer, Scoring};
+pub use variety::VARIETY_LEGEND;

@@ -1,9 +1,9 @@
 //! What every way of ranking offers.
 
-use crate::gpu::{Gpu, Program};
+use crate::gpu::Gpu;
 use crate::graph::{Graph, NodeScores, NodeSet};
 use crate::message::{Argument, message};
-use crate::ops::{MAX_K, RankedLists};
+use crate::ops::MAX_K;
 use crate::{Error, Result};
 
 const MAX_BATCH_SOURCES: usize = 4096;
@@ -78,14 +78,6 @@ pub trait Ranker: Sync {
 
     /// The targets and scores of each source of a batch, best first.
     fn lists(&self, batch: &[u32]) -> Result<Vec<NodeScores>>;
-
-    /// The lists of a batch on the device. They are there once `program` has run this far.
-    fn record(&self, program: &mut Program, batch: &[u32]) -> Result<RankedLists> {
-        program.gpu().check()?;
-        let lists = RankedLists::new(program.gpu(), batch.len(), self.request().k);
-        lists.write(&self.lists(batch)?);
-        Ok(lists)
-    }
 }
 
 impl dyn Ranker + '_ {

@@ -13,11 +13,12 @@ use crate::error::AtPath;
 use crate::gpu::Gpu;
 use crate::graph::thinned;
 use crate::io::OutputFile;
-use crate::run::{Baselines, Run};
+use crate::run::Run;
 use crate::{Error, Result};
 
 static TEMPLATES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/assets/report");
 
+const METRICS: [&str; 3] = ["recall@20", "recall@100", "ndcg@100"];
 const LISTED_SOURCES: usize = 6;
 const LIST_LENGTH: usize = 3;
 
@@ -49,7 +50,7 @@ impl Report {
                 "title": title,
                 "graph": { "nodes": graph.nodes(), "edges": graph.edges(), "kind": graph.kind() },
                 "record": record,
-                "leads": record.baselines.as_ref().map(leads),
+                "leads": record.baselines.as_ref().map(|baselines| baselines.lead_rows(&METRICS)),
                 "lists": lists,
                 "kernels": kernels,
                 "data": {
@@ -101,14 +102,4 @@ impl Report {
         file.write(|out| out.write_all(self.html.as_bytes()))?;
         file.commit()
     }
-}
-
-/// A row for each baseline, with the model's lead in each metric that the page shows.
-fn leads(baselines: &Baselines) -> Vec<Value> {
-    let rows = baselines.others().map(|(name, other)| {
-        let leads = ["recall@20", "recall@100", "ndcg@100"]
-            .map(|key| baselines.lead_over(other, key).map(|lead| format!("{lead:+.3}")));
-        json!({ "name": name, "leads": leads })
-    });
-    rows.collect()
 }

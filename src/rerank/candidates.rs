@@ -1,44 +1,108 @@
-//! What the second stage looks at: candidates from the embeddings and from a walk, with features.
+//! What the second stage looks at: candidates from the embeddings, from recent activity and from a
+//! walk, with their features.
 
-use super::{Candidacy, NODE_FEATURES, PAIR_FEATURES, Pairs, WALK_CANDIDATES, walk};
+use rayon::prelude::*;
+
+use super::active_targets::ActiveTargets;
+use super::{Candidacy, FeatureSet, Pairs, Succession, WALK_CANDIDATES, walk};
 use crate::Result;
 use crate::gpu::{Gpu, Kernels, Program, Table};
+use crate::graph::best_first;
 use crate::ops::Neighbourhoods;
 use crate::ranking::{DeviceEmbeddings, EmbeddingRanker, Request};
 
-/// The same for a list of any length, so that a short list is the start of a long one.
-pub(super) const EMBEDDING_CANDIDATES: usize = 160;
+/// A source has at least this many candidates, if the graph has as many to offer it. They are the same
+/// for a list of any length, so that a short list is the start of a long one.
+pub(super) const LEAST_CANDIDATES: usize = 160;
+/// With times, the embeddings and the active targets both give candidates. One of them gives that
+/// many, and the other this many.
+const FEWER_CANDIDATES: usize = 40;
+const SUCCESSORS: usize = 24;
+/// The active targets give more if they got this share of the links that followed past moments. In a
+/// large graph they seldom do.
+const LEAST_REACH: f32 = 0.15;
 
 pub struct Candidates<'a> {
-    /// Holds the batches, and loads one for the program.
+    /// Holds the batches.
     pub first_stage: EmbeddingRanker<'a>,
     pub pairs: Pairs,
     /// Fills `pairs` for the batch that is loaded.
     pub program: Program,
+    timed: Option<Timed<'a>>,
+}
+
+/// Where further candidates come from, if the graph has times.
+struct Timed<'a> {
+    active: ActiveTargets,
+    succession: Succession<'a>,
 }
 
 impl<'a> Candidates<'a> {
     pub fn new(
         gpu: &Gpu,
         embeddings: &DeviceEmbeddings,
+        set: FeatureSet,
         node_features: &[f32],
         request: Request<'a>,
     ) -> Result<Self> {
         let graph = Neighbourhoods::upload(gpu, request.known)?;
-        let k = EMBEDDING_CANDIDATES.min(request.known.targets().len());
+        let forecast = set.forecast(request.known);
+        let (k, active_count) = match forecast {
+            None => (LEAST_CANDIDATES, 0),
+            Some(forecast) if forecast.reach < LEAST_REACH => (LEAST_CANDIDATES, FEWER_CANDIDATES),
+            Some(_) => (FEWER_CANDIDATES, LEAST_CANDIDATES),
+        };
+        let active = forecast.map(|_| ActiveTargets::new(&request, node_features, active_count));
+        let from_host = forecast.map_or(0, |_| active_count + SUCCESSORS);
+        let k = k.min(request.known.targets().len());
+        let width = k + from_host + WALK_CANDIDATES;
+
         let feature_bytes = if gpu.kernels() == Kernels::Lavapipe { 24 << 20 } else { 96 << 20 };
         // From a table that the host fetches from, each candidate's vector comes along too.
         let vector =
             if embeddings.target().is_fetched_by_host() { embeddings.target().cols() } else { 0 };
-        let source_bytes = 4 * PAIR_FEATURES.max(vector) * (k + WALK_CANDIDATES);
+        let source_bytes = 4 * set.pair_columns().max(vector) * width;
         let most_sources = (gpu.workspace_bytes(feature_bytes) / source_bytes).max(1);
         let request = Request { k, ..request }.in_batches_of(gpu, most_sources);
         let first_stage = EmbeddingRanker::new(gpu, embeddings, request)?;
-        let pairs = Pairs::new(gpu, first_stage.query.clone(), k + WALK_CANDIDATES);
+
+        let pairs = Pairs::new(gpu, first_stage.query.clone(), width, set);
         let mut program = first_stage.program.clone();
-        pairs.take_lists(&mut program, &first_stage.lists);
+        pairs.take_lists(&mut program, &first_stage.lists, from_host);
         walk(&mut program, &graph, &pairs, Candidacy::AddedByWalk);
-        pairs.affinity(&mut program, embeddings, &Table::upload(gpu, NODE_FEATURES, node_features));
-        Ok(Self { first_stage, pairs, program })
+        let node_features = Table::upload(gpu, set.node_columns(), node_features);
+        pairs.affinity(&mut program, embeddings, &node_features);
+        let timed = active.map(|active| Timed {
+            active,
+            succession: Succession::record(&mut program, first_stage.request.known, &pairs),
+        });
+        Ok(Self { first_stage, pairs, program, timed })
+    }
+
+    /// Gives the program its sources.
+    pub fn load(&self, batch: &[u32]) {
+        let request = &self.first_stage.request;
+        let graph = request.known;
+        self.first_stage.load(batch);
+        let first_steps = self.pairs.write_first_steps(graph, batch);
+        let Some(Timed { active, succession }) = &self.timed else { return };
+        let lists = batch.par_iter().zip(succession.load(&first_steps));
+        let rows = lists.flat_map_iter(|(&source, successors)| {
+            let excluded = graph.excluded(source);
+            let is_new = |node: &u32| *node != source && excluded.binary_search(node).is_err();
+            // The source itself stands for no node, and holds the places of the other candidates.
+            let mut row = vec![source; self.first_stage.lists.k];
+            row.extend(active.best(is_new));
+            let is_further =
+                |node: &u32| is_new(node) && request.allows(*node) && !row.contains(node);
+            let further = best_first(successors).filter(is_further);
+            row.extend(further.take(SUCCESSORS).collect::<Vec<_>>());
+            row.resize(self.pairs.width, source);
+            row
+        });
+        let mut candidates: Vec<_> = rows.collect();
+        // The slots past the batch have node 0 for their source.
+        candidates.resize(self.pairs.candidates.len(), 0);
+        self.pairs.candidates.write(&candidates);
     }
 }

@@ -5,7 +5,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use super::candidates::Candidates;
-use super::{FitInputs, PAIR_FEATURES};
+use super::{FeatureSet, FitInputs};
 use crate::Result;
 use crate::gpu::{Array, Gpu, Matrix, Program, Table};
 use crate::graph::HeldOut;
@@ -16,11 +16,14 @@ use crate::ranking::Request;
 pub const GROUP_ROWS: usize = 64;
 /// The most links whose rows are gathered at once.
 const BLOCK_LINKS: usize = 256;
-/// The first links give the features' moments. Their number must not follow the device's memory.
-const MOMENT_LINKS: usize = 256;
-const LINK_VALUES: usize = GROUP_ROWS * PAIR_FEATURES;
+/// The first links give the features' means and deviations. Their number must not follow the
+/// device's memory.
+const SCALING_LINKS: usize = 256;
+/// A busy source must not outweigh the others.
+const MOST_LINKS_OF_A_SOURCE: usize = 12;
 
 pub struct Examples {
+    pub set: FeatureSet,
     /// Standardised features.
     pub rows: Table,
     /// The hidden links that were among the candidates. Rows past theirs are unused.
@@ -28,76 +31,110 @@ pub struct Examples {
     /// Standardising takes a feature `x` to `x * scale + shift`.
     pub scales: Vec<f32>,
     pub shifts: Vec<f32>,
+    /// Rows wait on the host until there are enough to give the scales.
+    waiting: Vec<f32>,
 }
 
 impl Examples {
+    pub fn with_capacity(gpu: &Gpu, set: FeatureSet, links: usize) -> Self {
+        let rows = Table::zeros(&gpu.alone(), links.max(1) * GROUP_ROWS, set.pair_columns());
+        Self { set, rows, links: 0, scales: Vec::new(), shifts: Vec::new(), waiting: Vec::new() }
+    }
+
     pub fn collect(
+        &mut self,
         gpu: &Gpu,
         inputs: &FitInputs,
         mut on_progress: impl FnMut(f64),
-    ) -> Result<Self> {
+    ) -> Result<()> {
         let mut rng = ChaCha8Rng::seed_from_u64(inputs.seed.into());
-        let mut sources = inputs.hidden.sources().to_vec();
-        sources.shuffle(&mut rng);
-        let candidates = candidates_of(gpu, inputs, &sources)?;
-        let mut examples = Self::empty(gpu, inputs.hidden);
-        // Rows wait on the host until there are enough to give the moments.
-        let mut waiting = Vec::new();
+        let sources = drawn_sources(inputs.hidden, inputs.most_links, &mut rng);
+        let candidates = self.candidates_of(gpu, inputs, &sources)?;
         let batches = &candidates.first_stage.request.batches;
+        let mut rows_left = inputs.most_links * GROUP_ROWS;
         for (index, batch) in batches.iter().enumerate() {
-            candidates.first_stage.load(batch);
+            candidates.load(batch);
             candidates.program.run()?;
-            let picked = pick_rows(&candidates, batch, inputs.hidden, &mut rng)?;
-            for block in picked.chunks(block_links(gpu) * GROUP_ROWS) {
-                let raw = gathered(gpu, &candidates.pairs.features, block)?;
-                if !examples.scales.is_empty() {
-                    examples.append(gpu, &raw)?;
-                    continue;
-                }
-                waiting.extend(raw.read()?);
-                if waiting.len() >= MOMENT_LINKS * LINK_VALUES {
-                    examples.start_with(gpu, &std::mem::take(&mut waiting))?;
-                }
+            let mut picked = pick_rows(&candidates, batch, inputs.hidden, &mut rng)?;
+            picked.truncate(rows_left);
+            rows_left -= picked.len();
+            for block in picked.chunks(self.block_links(gpu) * GROUP_ROWS) {
+                self.add(gpu, &gathered(gpu, &candidates.pairs.features, block)?)?;
             }
             on_progress((index + 1) as f64 / batches.len() as f64);
+            if rows_left == 0 {
+                break;
+            }
         }
-        if !waiting.is_empty() {
-            examples.start_with(gpu, &waiting)?;
-        }
-        Ok(examples)
+        Ok(())
     }
 
     /// Allocates what [`collect`](Self::collect) does if it finds every link.
-    pub fn plan(planner: &Gpu, inputs: &FitInputs) -> Result<Self> {
-        let _candidates = candidates_of(planner, inputs, inputs.hidden.sources())?;
-        let examples = Self::empty(planner, inputs.hidden);
-        let block_rows = block_links(planner).min(inputs.hidden.len()) * GROUP_ROWS;
-        let _gathered = Matrix::zeros(planner, block_rows, PAIR_FEATURES);
-        let _uploaded = Matrix::zeros(planner, block_rows, PAIR_FEATURES);
-        Ok(Self { links: inputs.hidden.len(), ..examples })
+    pub fn plan(&mut self, planner: &Gpu, inputs: &FitInputs) -> Result<()> {
+        let sources = drawn_sources(
+            inputs.hidden,
+            inputs.most_links,
+            &mut ChaCha8Rng::seed_from_u64(inputs.seed.into()),
+        );
+        let _candidates = self.candidates_of(planner, inputs, &sources)?;
+        let block_rows = self.block_links(planner).min(inputs.most_links) * GROUP_ROWS;
+        let _gathered = Matrix::zeros(planner, block_rows, self.rows.cols());
+        let _uploaded = Matrix::zeros(planner, block_rows, self.rows.cols());
+        self.links += inputs.most_links;
+        Ok(())
     }
 
-    fn empty(gpu: &Gpu, hidden: &HeldOut) -> Self {
-        let rows = Table::zeros(&gpu.alone(), hidden.len() * GROUP_ROWS, PAIR_FEATURES);
-        Self { rows, links: 0, scales: Vec::new(), shifts: Vec::new() }
+    fn candidates_of<'a>(
+        &self,
+        gpu: &Gpu,
+        inputs: &FitInputs<'a>,
+        sources: &'a [u32],
+    ) -> Result<Candidates<'a>> {
+        let request = Request::new(gpu, inputs.visible, sources, 1, inputs.seed)?;
+        Candidates::new(gpu, inputs.embeddings, self.set, inputs.node_features, request)
     }
 
-    fn start_with(&mut self, gpu: &Gpu, raw: &[f32]) -> Result<()> {
-        let first_links = &raw[..raw.len().min(MOMENT_LINKS * LINK_VALUES)];
-        (self.scales, self.shifts) = standardisation(first_links);
-        for block in raw.chunks(block_links(gpu) * LINK_VALUES) {
-            self.append(gpu, &Matrix::upload(gpu, PAIR_FEATURES, block))?;
+    fn link_values(&self) -> usize {
+        GROUP_ROWS * self.rows.cols()
+    }
+
+    fn block_links(&self, gpu: &Gpu) -> usize {
+        BLOCK_LINKS.min(gpu.workspace_bytes(usize::MAX).div_ceil(4 * self.link_values()))
+    }
+
+    fn add(&mut self, gpu: &Gpu, raw: &Matrix) -> Result<()> {
+        if !self.scales.is_empty() {
+            return self.append(gpu, raw);
+        }
+        self.waiting.extend(raw.read()?);
+        if self.waiting.len() >= SCALING_LINKS * self.link_values() {
+            self.add_waiting(gpu)?;
+        }
+        Ok(())
+    }
+
+    /// It has to follow the last [`collect`](Self::collect).
+    pub fn add_waiting(&mut self, gpu: &Gpu) -> Result<()> {
+        let raw = std::mem::take(&mut self.waiting);
+        if raw.is_empty() {
+            return Ok(());
+        }
+        let first_links = &raw[..raw.len().min(SCALING_LINKS * self.link_values())];
+        (self.scales, self.shifts) = standardisation(first_links, self.rows.cols());
+        for block in raw.chunks(self.block_links(gpu) * self.link_values()) {
+            self.append(gpu, &Matrix::upload(gpu, self.rows.cols(), block))?;
         }
         Ok(())
     }
 
     fn append(&mut self, gpu: &Gpu, raw: &Matrix) -> Result<()> {
-        let mut diagonal = vec![0.0; PAIR_FEATURES * PAIR_FEATURES];
+        let columns = self.rows.cols();
+        let mut diagonal = vec![0.0; columns * columns];
         for (feature, &scale) in self.scales.iter().enumerate() {
-            diagonal[feature * (PAIR_FEATURES + 1)] = scale;
+            diagonal[feature * (columns + 1)] = scale;
         }
-        let diagonal = Matrix::upload(gpu, PAIR_FEATURES, &diagonal);
-        let shifts = Matrix::upload(gpu, PAIR_FEATURES, &self.shifts);
+        let diagonal = Matrix::upload(gpu, columns, &diagonal);
+        let shifts = Matrix::upload(gpu, columns, &self.shifts);
         let first = self.links * GROUP_ROWS;
         self.links += raw.rows() / GROUP_ROWS;
         let mut program = Program::new(gpu);
@@ -109,17 +146,12 @@ impl Examples {
     }
 }
 
-fn block_links(gpu: &Gpu) -> usize {
-    BLOCK_LINKS.min(gpu.workspace_bytes(usize::MAX).div_ceil(4 * LINK_VALUES))
-}
-
-fn candidates_of<'a>(
-    gpu: &Gpu,
-    inputs: &FitInputs<'a>,
-    sources: &'a [u32],
-) -> Result<Candidates<'a>> {
-    let request = Request::new(gpu, inputs.visible, sources, 1, inputs.seed)?;
-    Candidates::new(gpu, inputs.embeddings, inputs.node_features, request)
+/// Up to `most` of the sources, in a random order.
+fn drawn_sources(hidden: &HeldOut, most: usize, rng: &mut ChaCha8Rng) -> Vec<u32> {
+    let mut sources = hidden.sources().to_vec();
+    sources.shuffle(rng);
+    sources.truncate(most);
+    sources
 }
 
 /// For each hidden link among the batch's candidates, its row of features and those of some others.
@@ -139,9 +171,13 @@ fn pick_rows(
         let mut rows: Vec<_> = all.filter(|row| node_in(row) != source).collect();
         rows.sort_by_key(node_in);
         let is_link = |row: &u32| hidden.targets(source).binary_search(&node_in(row)).is_ok();
-        let (links, mut others): (Vec<_>, Vec<_>) = rows.into_iter().partition(is_link);
+        let (mut links, mut others): (Vec<_>, Vec<_>) = rows.into_iter().partition(is_link);
         if others.is_empty() {
             continue;
+        }
+        if links.len() > MOST_LINKS_OF_A_SOURCE {
+            links.shuffle(rng);
+            links.truncate(MOST_LINKS_OF_A_SOURCE);
         }
         for link in links {
             others.shuffle(rng);
@@ -153,22 +189,22 @@ fn pick_rows(
 }
 
 fn gathered(gpu: &Gpu, features: &Matrix, picked: &[u32]) -> Result<Matrix> {
-    let raw = Matrix::zeros(gpu, picked.len(), PAIR_FEATURES);
+    let raw = Matrix::zeros(gpu, picked.len(), features.cols());
     let rows = Array::upload(gpu, picked);
     Program::of(gpu, |program| ops::gather(program, &features.clone().into(), &rows, &raw))
         .run()?;
     Ok(raw)
 }
 
-fn standardisation(rows: &[f32]) -> (Vec<f32>, Vec<f32>) {
-    let count = (rows.len() / PAIR_FEATURES) as f64;
-    let columns = (0..PAIR_FEATURES).map(|column| {
-        let values = || rows[column..].iter().step_by(PAIR_FEATURES).map(|&value| f64::from(value));
+fn standardisation(rows: &[f32], columns: usize) -> (Vec<f32>, Vec<f32>) {
+    let count = (rows.len() / columns) as f64;
+    let scalings = (0..columns).map(|column| {
+        let values = || rows[column..].iter().step_by(columns).map(|&value| f64::from(value));
         let mean = values().sum::<f64>() / count;
         let deviation = (values().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
         // The floor keeps a feature that hardly varies here from swamping the rest where it does.
         let scale = 1.0 / (deviation + 0.2);
         (scale as f32, (-mean * scale) as f32)
     });
-    columns.unzip()
+    scalings.unzip()
 }

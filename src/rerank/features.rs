@@ -1,5 +1,11 @@
 //! The features of a source and a candidate. A saved second stage depends on their order and scales.
 
+use serde::{Deserialize, Serialize};
+
+use super::Forecast;
+use super::activity::{ACTIVITY_FEATURES, activity};
+use crate::graph::Graph;
+
 /// The columns that the second stage's network reads.
 ///
 /// `shaders/rerank/structure.wgsl` writes those up to [`EmbeddingScore`](Self::EmbeddingScore), each
@@ -87,3 +93,63 @@ pub(super) const STRUCTURE_FEATURES: usize = Feature::EmbeddingScore as usize;
 pub const NODE_FEATURES: usize =
     Feature::TargetClustering as usize - Feature::SourceClustering as usize;
 pub const PAIR_FEATURES: usize = Feature::TargetSquaredLength as usize + 1;
+
+/// In a row of node features, the forecast follows the node's activity.
+pub(super) const FORECAST_COLUMN: usize = NODE_FEATURES + ACTIVITY_FEATURES;
+/// Where the target's forecast lies among the features of a pair.
+pub(super) const TARGET_FORECAST: usize = Feature::TargetClustering as usize + FORECAST_COLUMN;
+/// Three of the source's activity, and the pair's succession.
+const LAST_FEATURES: usize = 4;
+
+/// Which features a second stage reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FeatureSet {
+    /// Each [`Feature`].
+    #[default]
+    Plain,
+    /// For a graph with times or weights. The target's [`Activity`](super::activity::Activity) and its
+    /// forecast follow, then the start of the source's activity, and with times the pair's
+    /// [`Succession`](super::Succession). The walk's first step is weighted, and
+    /// [`Feature::LinksToSource`] grows with that link's strength.
+    WithActivity(Forecast),
+}
+
+impl FeatureSet {
+    /// The set for this graph, with a forecast that is yet to be fitted.
+    pub fn of(graph: &Graph) -> Self {
+        if graph.has_strengths() { Self::WithActivity(Forecast::default()) } else { Self::Plain }
+    }
+
+    pub fn has_activity(self) -> bool {
+        self != Self::Plain
+    }
+
+    /// Present if the second stage heeds times when it ranks in this graph.
+    pub(super) fn forecast(self, graph: &Graph) -> Option<Forecast> {
+        match self {
+            Self::WithActivity(forecast) if graph.has_times() => Some(forecast),
+            _ => None,
+        }
+    }
+
+    pub fn node_columns(self) -> usize {
+        if self.has_activity() { FORECAST_COLUMN + 1 } else { NODE_FEATURES }
+    }
+
+    pub fn pair_columns(self) -> usize {
+        if self.has_activity() { TARGET_FORECAST + 1 + LAST_FEATURES } else { PAIR_FEATURES }
+    }
+
+    /// Whole rows of node features, from rows of the plain ones.
+    pub fn complete(self, plain: Vec<f32>, graph: &Graph) -> Vec<f32> {
+        let Self::WithActivity(forecast) = self else { return plain };
+        let mut rows = Vec::with_capacity(graph.nodes() * self.node_columns());
+        for (plain, activity) in plain.chunks(NODE_FEATURES).zip(activity(graph)) {
+            rows.extend(plain);
+            rows.extend(activity);
+            rows.push(forecast.log_rate(&activity));
+        }
+        rows
+    }
+}

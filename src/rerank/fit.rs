@@ -4,7 +4,8 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::examples::{Examples, GROUP_ROWS};
-use super::{Feature, PAIR_FEATURES, Reranker};
+use super::features::TARGET_FORECAST;
+use super::{Feature, FeatureSet, Reranker};
 use crate::gpu::{Array, Gpu, Program, Table};
 use crate::graph::{Graph, HeldOut};
 use crate::message::{Argument, message};
@@ -22,10 +23,12 @@ const MOST_STEPS: usize = 500;
 const LINKS_PER_STEP: usize = 10;
 /// The first hidden unit starts as this sum of features, raised to where ReLU passes all of it.
 const START: [(Feature, f32); 2] = [(Feature::PageRank, 0.3), (Feature::EmbeddingScore, 0.5)];
+/// With activity, the target's forecast is part of that sum.
+const START_FORECAST: f32 = 0.5;
 const START_BIAS: f32 = 20.0;
 const HIDDEN: usize = Reranker::HIDDEN;
-/// The weights and the biases of the hidden layer.
-const HIDDEN_LAYER_VALUES: usize = (PAIR_FEATURES + 1) * HIDDEN;
+/// What follows a moment differs from one to the next, so the network must not fit any too closely.
+const WEIGHT_DECAY_WITH_TIMES: f32 = 3e-2;
 
 /// What the network is fitted on. Nothing else here may have seen the `hidden` links.
 pub struct FitInputs<'a> {
@@ -33,35 +36,61 @@ pub struct FitInputs<'a> {
     pub node_features: &'a [f32],
     pub visible: &'a Graph,
     pub hidden: &'a HeldOut,
+    /// The most of them that become examples.
+    pub most_links: usize,
     pub seed: u32,
 }
 
-/// The network's weights. `on_progress` hears what share of the examples has been collected.
-pub fn fit(gpu: &Gpu, inputs: &FitInputs, on_progress: impl FnMut(f64)) -> Result<Vec<f32>> {
-    let untrained = || first_weights(vec![0.0; HIDDEN_LAYER_VALUES], &[1.0; PAIR_FEATURES]);
-    if inputs.hidden.is_empty() {
-        return Ok(untrained());
-    }
-    let examples = Examples::collect(gpu, inputs, on_progress)?;
-    if examples.links < LINKS_PER_STEP {
-        return Ok(untrained());
-    }
-    let weights = Network::new(gpu, &examples, inputs.seed).train(&examples)?;
-    if !weights.iter().all(|weight| weight.is_finite()) {
-        return Err(Error::Data(message![
-            "the second stage diverged; pass ",
-            Argument::off("rerank")
-        ]));
-    }
-    Ok(weights)
+/// A network that gathers examples from one or more graphs, and then learns from them.
+pub struct Fitting {
+    gpu: Gpu,
+    examples: Examples,
+    has_times: bool,
+    seed: u32,
 }
 
-/// Allocates the most that [`fit`] can.
-pub fn plan_fit(planner: &Gpu, inputs: &FitInputs) -> Result<()> {
-    if !inputs.hidden.is_empty() {
-        Network::new(planner, &Examples::plan(planner, inputs)?, inputs.seed);
+impl Fitting {
+    /// All the graphs together give up to `most_links` examples.
+    pub fn new(gpu: &Gpu, set: FeatureSet, has_times: bool, most_links: usize, seed: u32) -> Self {
+        let examples = Examples::with_capacity(gpu, set, most_links);
+        Self { gpu: gpu.clone(), examples, has_times, seed }
     }
-    Ok(())
+
+    /// `on_progress` hears what share of these examples has been collected.
+    pub fn collect(&mut self, inputs: &FitInputs, on_progress: impl FnMut(f64)) -> Result<()> {
+        if inputs.most_links == 0 {
+            return Ok(());
+        }
+        self.examples.collect(&self.gpu, inputs, on_progress)
+    }
+
+    /// The network's weights.
+    pub fn finish(mut self) -> Result<Vec<f32>> {
+        self.examples.add_waiting(&self.gpu)?;
+        if self.examples.links < LINKS_PER_STEP {
+            let features = self.examples.set.pair_columns();
+            return Ok(first_weights(vec![0.0; (features + 1) * HIDDEN], &vec![1.0; features]));
+        }
+        let weights = Network::new(&self).train(&self.examples)?;
+        if !weights.iter().all(|weight| weight.is_finite()) {
+            return Err(Error::Data(message![
+                "the second stage diverged; pass ",
+                Argument::off("rerank")
+            ]));
+        }
+        Ok(weights)
+    }
+
+    /// Allocates the most that collecting from each of `all` and finishing can.
+    pub fn plan(mut self, all: &[FitInputs]) -> Result<()> {
+        for inputs in all.iter().filter(|inputs| inputs.most_links > 0) {
+            self.examples.plan(&self.gpu, inputs)?;
+        }
+        if self.examples.links > 0 {
+            Network::new(&self);
+        }
+        Ok(())
+    }
 }
 
 /// All the weights, from those of the hidden layer, such that the network starts as [`START`].
@@ -70,7 +99,10 @@ fn first_weights(mut weights: Vec<f32>, scales: &[f32]) -> Vec<f32> {
     for (feature, weight) in START {
         weights[feature as usize * HIDDEN] = weight / scales[feature as usize];
     }
-    weights[PAIR_FEATURES * HIDDEN] = START_BIAS;
+    if let Some(scale) = scales.get(TARGET_FORECAST) {
+        weights[TARGET_FORECAST * HIDDEN] = START_FORECAST / scale;
+    }
+    weights[scales.len() * HIDDEN] = START_BIAS;
     weights.extend((0..HIDDEN).map(|unit| f32::from(unit == 0)));
     weights
 }
@@ -83,9 +115,11 @@ struct Network {
 }
 
 impl Network {
-    fn new(gpu: &Gpu, examples: &Examples, seed: u32) -> Self {
+    fn new(fitting: &Fitting) -> Self {
+        let Fitting { ref gpu, ref examples, has_times, seed } = *fitting;
+        let weight_decay = if has_times { WEIGHT_DECAY_WITH_TIMES } else { 0.0 };
         let shape = MlpShape {
-            inputs: PAIR_FEATURES,
+            inputs: examples.set.pair_columns(),
             hidden: &[HIDDEN],
             activation: Activation::Relu,
             heads: 1,
@@ -105,7 +139,8 @@ impl Network {
         let steps = MOST_STEPS.min(examples.links / LINKS_PER_STEP);
         let mut step = Program::new(gpu);
         ops::sample_lists(&mut step, (examples.links, GROUP_ROWS), LIST_ROWS, seed, &clock, &rows);
-        step.append(&tape.into_step(Rate::falling_to_zero(LEARNING_RATE, steps), &clock));
+        let rate = Rate::falling_to_zero(LEARNING_RATE, steps).with_weight_decay(weight_decay);
+        step.append(&tape.into_step(rate, &clock));
         Self { hidden_layer, output_layer, step, steps }
     }
 
@@ -113,13 +148,15 @@ impl Network {
         let mut weights = first_weights(self.hidden_layer.read()?, &examples.scales);
         // The output's own bias cannot change an order.
         weights.push(0.0);
-        self.hidden_layer.write(&weights[..HIDDEN_LAYER_VALUES]);
-        self.output_layer.write(&weights[HIDDEN_LAYER_VALUES..]);
+        let features = examples.set.pair_columns();
+        let (hidden_layer, output_layer) = weights.split_at((features + 1) * HIDDEN);
+        self.hidden_layer.write(hidden_layer);
+        self.output_layer.write(output_layer);
         self.step.repeat(self.steps)?;
 
         // The standardisation moves into the weights, so that the network takes raw features.
         let mut weights = self.hidden_layer.read()?;
-        let (of_features, biases) = weights.split_at_mut(PAIR_FEATURES * HIDDEN);
+        let (of_features, biases) = weights.split_at_mut(features * HIDDEN);
         for (feature, row) in of_features.chunks_mut(HIDDEN).enumerate() {
             for (weight, bias) in row.iter_mut().zip(&mut *biases) {
                 *bias += examples.shifts[feature] * *weight;

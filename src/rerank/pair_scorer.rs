@@ -1,6 +1,6 @@
 //! The second stage's scores of given pairs.
 
-use super::{Candidacy, GROUP, NODE_FEATURES, PAIR_FEATURES, Pairs, Reranker, walk};
+use super::{Candidacy, GROUP, Pairs, Reranker, Succession, walk};
 use crate::Result;
 use crate::gpu::{Array, Gpu, Program, Table};
 use crate::graph::{Graph, Pair};
@@ -12,10 +12,12 @@ const MOST_GROUPS: usize = 1024;
 
 /// Making one allocates everything, and runs nothing.
 pub struct PairScorer<'a> {
+    known: &'a Graph,
     wanted: &'a [Pair],
     /// Places in `wanted`. A group has up to [`GROUP`] pairs of one source, which share its walk.
     groups: Vec<Vec<usize>>,
     pairs: Pairs,
+    succession: Option<Succession<'a>>,
     program: Program,
     scored: Array<[u32; 2]>,
 }
@@ -26,7 +28,7 @@ impl<'a> PairScorer<'a> {
         gpu: &Gpu,
         reranker: &Reranker,
         embeddings: &DeviceEmbeddings,
-        known: &Graph,
+        known: &'a Graph,
         wanted: &'a [Pair],
     ) -> Result<Self> {
         let mut order: Vec<_> = (0..wanted.len()).collect();
@@ -34,17 +36,20 @@ impl<'a> PairScorer<'a> {
         let by_source = order.chunk_by(|&a, &b| wanted[a][0] == wanted[b][0]);
         let groups: Vec<_> = by_source.flat_map(|same| same.chunks(GROUP)).map(Vec::from).collect();
 
-        let group_bytes = 4 * GROUP * PAIR_FEATURES.max(embeddings.target().cols());
+        let group_bytes = 4 * GROUP * reranker.set.pair_columns().max(embeddings.target().cols());
         let most = MOST_GROUPS.min(gpu.workspace_bytes(usize::MAX).div_ceil(group_bytes));
         let batches = groups.len().div_ceil(most).max(1);
         let slots = groups.len().div_ceil(batches).max(1);
-        let pairs = Pairs::new(gpu, Query::with_capacity(gpu, slots, 0), GROUP);
+        let pairs = Pairs::new(gpu, Query::with_capacity(gpu, slots, 0), GROUP, reranker.set);
         let mut program = Program::new(gpu);
         walk(&mut program, &Neighbourhoods::upload(gpu, known)?, &pairs, Candidacy::Given);
-        let node_features = Table::upload(gpu, NODE_FEATURES, &reranker.node_features);
+        let node_features =
+            Table::upload(gpu, reranker.set.node_columns(), &reranker.node_features);
         pairs.affinity(&mut program, embeddings, &node_features);
+        let succession =
+            reranker.set.forecast(known).map(|_| Succession::record(&mut program, known, &pairs));
         let scored = pairs.score(&mut program, &reranker.upload(gpu));
-        Ok(Self { wanted, groups, pairs, program, scored })
+        Ok(Self { known, wanted, groups, pairs, succession, program, scored })
     }
 
     /// The score of each pair, in the order given.
@@ -74,5 +79,10 @@ impl<'a> PairScorer<'a> {
         }
         self.pairs.query.write(&sources);
         self.pairs.candidates.write(&candidates);
+        let sources: Vec<_> = sources.iter().map(|&(source, _)| source).collect();
+        let first_steps = self.pairs.write_first_steps(self.known, &sources);
+        if let Some(succession) = &self.succession {
+            succession.load(&first_steps);
+        }
     }
 }

@@ -1,7 +1,11 @@
 //! Sources with their candidates: the pairs' features, and the scores that a network gives them.
 
-use super::features::{Feature, PAIR_FEATURES, STRUCTURE_FEATURES};
+use rayon::prelude::*;
+
+use super::features::{Feature, FeatureSet, STRUCTURE_FEATURES};
+use super::first_step::{FIRST_STEP_WORDS, FirstStep};
 use crate::gpu::{Array, Gpu, Kernel, Matrix, Program, Table};
+use crate::graph::Graph;
 use crate::ops::{Query, RankedLists, gather};
 use crate::ranking::DeviceEmbeddings;
 
@@ -16,33 +20,55 @@ pub struct Pairs {
     pub candidates: Array<u32>,
     pub width: usize,
     pub probes: Array<u32>,
+    /// Present with activity. The host then writes these and the probes.
+    pub(super) first_steps: Option<Array<u32>>,
     /// A row for each candidate.
     pub features: Matrix,
 }
 
 impl Pairs {
     /// With space for at least `width` candidates of each source.
-    pub fn new(gpu: &Gpu, query: Query, width: usize) -> Self {
+    pub fn new(gpu: &Gpu, query: Query, width: usize, set: FeatureSet) -> Self {
         let slots = query.slots;
         let width = width.next_multiple_of(GROUP);
-        // One binding for both leaves one more for the graph.
-        let nodes = Array::zeros(gpu, slots * (width + PROBES));
+        let has_first_steps = set.has_activity();
+        let probes = slots * width..slots * (width + PROBES);
+        let first_step_words = if has_first_steps { slots * FIRST_STEP_WORDS } else { 0 };
+        // One binding for all three leaves more for the graph.
+        let words = Array::zeros(gpu, probes.end + first_step_words);
         Self {
             query,
-            candidates: nodes.slice(0..slots * width),
+            candidates: words.slice(0..probes.start),
             width,
-            probes: nodes.slice(slots * width..nodes.len()),
-            features: Matrix::zeros(gpu, slots * width, PAIR_FEATURES),
+            first_steps: has_first_steps.then(|| words.slice(probes.end..words.len())),
+            probes: words.slice(probes),
+            features: Matrix::zeros(gpu, slots * width, set.pair_columns()),
         }
     }
 
-    /// Makes the nodes of `lists` the only candidates.
-    pub fn take_lists(&self, program: &mut Program, lists: &RankedLists) {
-        assert!(lists.slots() == self.query.slots && lists.k <= self.width);
+    /// For each new batch of sources. There are none unless the features include activity.
+    pub fn write_first_steps(&self, graph: &Graph, sources: &[u32]) -> Vec<FirstStep> {
+        let Some(first_steps) = &self.first_steps else { return Vec::new() };
+        let steps: Vec<_> =
+            sources.par_iter().map(|&source| FirstStep::of(graph, source)).collect();
+        let mut words = vec![0; first_steps.len()];
+        steps
+            .iter()
+            .zip(words.chunks_mut(FIRST_STEP_WORDS))
+            .for_each(|(step, words)| step.write(words));
+        first_steps.write(&words);
+        self.probes.write(&steps.iter().flat_map(FirstStep::probes).collect::<Vec<_>>());
+        steps
+    }
+
+    /// Makes the nodes of `lists` the first candidates. The next `from_host` stay, but for repeats.
+    pub fn take_lists(&self, program: &mut Program, lists: &RankedLists, from_host: usize) {
+        assert!(lists.slots() == self.query.slots && lists.k + from_host <= self.width);
         program.push(
             Kernel::each("rerank/list_nodes", self.candidates.len())
                 .number("width", self.width)
                 .number("k", lists.k)
+                .number("from_host", from_host)
                 .input("sources", &self.query.sources())
                 .input("lengths", &lists.lengths)
                 .input("lists", &lists.entries)
@@ -65,7 +91,7 @@ impl Pairs {
             program,
             node_features,
             &self.candidates,
-            &self.features.slice_cols(target_features..PAIR_FEATURES),
+            &self.features.slice_cols(target_features..target_features + node_features.cols()),
         );
         let own = self.query.sources();
         let [sources, source_features, probes] =
@@ -87,6 +113,7 @@ impl Pairs {
             program.push(
                 Kernel::tiled("rerank/affinity", self.candidates.len() / GROUP, GROUP)
                     .constant("PROBES", PROBES)
+                    .constant("ACTIVITY", self.first_steps.is_some())
                     .flops(3 * (PROBES + 1) * self.candidates.len() * chunk.cols())
                     .bytes(16 * self.candidates.len() * (chunk.quads() + 2))
                     .size("QUADS", chunk.quads())
@@ -98,7 +125,10 @@ impl Pairs {
                     .input("source_features", &source_features)
                     .input("probes", &probes)
                     .input("chunk", &chunk)
-                    .output("out", &self.features.slice_cols(STRUCTURE_FEATURES..target_features)),
+                    .output(
+                        "out",
+                        &self.features.slice_cols(STRUCTURE_FEATURES..self.features.cols()),
+                    ),
             );
         }
     }
@@ -106,7 +136,7 @@ impl Pairs {
     /// Each candidate with its score. `weights` has a row for each feature, then a row of biases,
     /// then the weights of the output.
     pub fn score(&self, program: &mut Program, weights: &Matrix) -> Array<[u32; 2]> {
-        assert_eq!(weights.rows(), PAIR_FEATURES + 2);
+        assert_eq!(weights.rows(), self.features.cols() + 2);
         let scored = Array::zeros(program.gpu(), self.candidates.len());
         program.push(
             Kernel::each("rerank/pair_network", scored.len())

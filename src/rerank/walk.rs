@@ -2,6 +2,7 @@
 
 use super::Pairs;
 use super::features::STRUCTURE_FEATURES;
+use super::first_step::{FIRST_STEP_WORDS, MOST_FIRST_LINKS};
 use super::pairs::{GROUP, PROBES};
 use crate::gpu::{Array, Kernel, Kernels, Program};
 use crate::ops::Neighbourhoods;
@@ -23,10 +24,12 @@ pub enum Candidacy {
     AddedByWalk,
 }
 
-/// Writes the probes and the structure features of `pairs`.
+/// Writes the structure features of `pairs`, and the probes unless the host does.
 pub fn walk(program: &mut Program, graph: &Neighbourhoods, pairs: &Pairs, candidacy: Candidacy) {
     let gpu = program.gpu().clone();
-    let most_buckets = graph.nodes.min(MOST_NEIGHBOURS + BUDGETS.iter().sum::<usize>());
+    // A hub's strongest links need not be among the neighbours that are sampled.
+    let strongest = pairs.first_steps.as_ref().map_or(0, |_| MOST_FIRST_LINKS);
+    let most_buckets = graph.nodes.min(MOST_NEIGHBOURS + strongest + BUDGETS.iter().sum::<usize>());
     // The table is at most half full, or has a bucket for every node.
     let capacity = graph.nodes.min(2 * most_buckets).next_power_of_two();
     let scratch_words = 1 + most_buckets + most_buckets.max(2 * BUDGETS[0]);
@@ -59,8 +62,13 @@ pub fn walk(program: &mut Program, graph: &Neighbourhoods, pairs: &Pairs, candid
             .number("most_buckets", most_buckets)
             .number("scratch_words", scratch_words)
             .atomic("visits", &visits.words())
-            .output("scratch", &scratch)
-            .output("probes", &pairs.probes);
+            .output("scratch", &scratch);
+        walk = match &pairs.first_steps {
+            Some(steps) => {
+                walk.output("first_steps", steps).number("first_step_words", FIRST_STEP_WORDS)
+            }
+            None => walk.output("probes", &pairs.probes),
+        };
         if candidacy == Candidacy::AddedByWalk {
             walk = query
                 .bind(walk)

@@ -4,7 +4,7 @@ use flate2::Crc;
 use serde::{Deserialize, Serialize};
 
 use super::Record;
-use crate::graph::{Csr, Graph, HeldOut, Ids, Kind};
+use crate::graph::{Attributes, Csr, Graph, HeldOut, Ids, Kind, Times};
 use crate::models::Recipe;
 
 /// Checksums of the data. They do not depend on how its files were written.
@@ -50,9 +50,7 @@ impl Checksums {
             ids: checksum([text.as_bytes(), bytemuck::cast_slice(ends)]),
             links: checksum([bytemuck::cast_slice(links.offsets()), links.columns()]),
             weights: checksum(links_if(graph.has_weights()).map(|link| [graph.weight(link)])),
-            times: checksum(
-                links_if(graph.has_times()).map(|link| [graph.time(link).unwrap_or(0.0)]),
-            ),
+            times: checksum(graph.attributes().and_then(Attributes::times).map(Times::values)),
             valid: held_out(valid),
             test: held_out(test),
             init: checksum(init),

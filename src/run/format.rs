@@ -19,11 +19,11 @@ use crate::io::OutputFolder;
 use crate::io::run_files::{CHECKPOINT, GRAPH, MANIFEST, MODEL, READING};
 use crate::io::tensors::{self, Tensors, tensor, values};
 use crate::ranking::{Embeddings, Heuristic, Roles, Scorer};
-use crate::rerank::{NODE_FEATURES, Reranker};
+use crate::rerank::{FeatureSet, Forecast, Reranker};
 use crate::{Error, Result};
 
 /// Each version only adds to the one before, so one reader opens them all.
-pub(crate) const FORMAT_VERSION: u32 = 3;
+pub(crate) const FORMAT_VERSION: u32 = 4;
 /// Vectors of fewer bytes are copied.
 const LEAST_MAPPED_BYTES: usize = 256 << 20;
 
@@ -62,15 +62,7 @@ pub(super) fn write(output: &OutputFolder, run: &Run) -> Result<()> {
             let model = roles.map(|(role, values)| {
                 (role, tensor(Dtype::F32, &[run.graph.nodes(), *dim], values))
             });
-            let reranker = run.reranker.iter().flat_map(|Reranker { weights, node_features }| {
-                [
-                    ("reranker", tensor(Dtype::F32, &[Reranker::ROWS, Reranker::HIDDEN], weights)),
-                    (
-                        "traits",
-                        tensor(Dtype::F32, &[run.graph.nodes(), NODE_FEATURES], node_features),
-                    ),
-                ]
-            });
+            let reranker = run.reranker.iter().flat_map(reranker_tensors);
             checksums.extend([write_tensors(output, MODEL, model.chain(reranker).collect())?]);
             None
         }
@@ -89,6 +81,31 @@ pub(super) fn write(output: &OutputFolder, run: &Run) -> Result<()> {
         output.write(READING, |out| Ok(serde_json::to_writer_pretty(out, layout)?))?;
     }
     output.write(MANIFEST, |out| Ok(serde_json::to_writer_pretty(out, &manifest)?))
+}
+
+fn reranker_tensors(reranker: &Reranker) -> Tensors<'_> {
+    let Reranker { set, weights, node_features } = reranker;
+    let columns = set.node_columns();
+    let mut arrays = vec![
+        ("reranker", tensor(Dtype::F32, &[set.pair_columns() + 2, Reranker::HIDDEN], weights)),
+        ("traits", tensor(Dtype::F32, &[node_features.len() / columns, columns], node_features)),
+    ];
+    if let FeatureSet::WithActivity(Forecast { weights, reach }) = set {
+        arrays.push(("forecast", tensor(Dtype::F32, &[weights.len()], weights)));
+        arrays.push(("forecast_reach", tensor(Dtype::F32, &[1], std::slice::from_ref(reach))));
+    }
+    arrays
+}
+
+fn read_reranker(file: &SafeTensors, weights: Vec<f32>, nodes: usize) -> Option<Reranker> {
+    let set = match values::<f32>(file, "forecast") {
+        Some(forecast) => FeatureSet::WithActivity(Forecast {
+            weights: forecast.try_into().ok()?,
+            reach: *values(file, "forecast_reach")?.first()?,
+        }),
+        None => FeatureSet::Plain,
+    };
+    Reranker::from_parts(set, weights, values(file, "traits")?, nodes)
 }
 
 /// Returns the file's name and checksum.
@@ -119,9 +136,7 @@ impl Run {
             let vectors = Roles::new(vectors(file, map, "source")?, vectors(file, map, "target"));
             let sound = dim > 0 && vectors.iter().all(|role| role.len() == dim * graph.nodes());
             let reranker = match values(file, "reranker") {
-                Some(weights) => {
-                    Some(Reranker::from_parts(weights, values(file, "traits")?, graph.nodes())?)
-                }
+                Some(weights) => Some(read_reranker(file, weights, graph.nodes())?),
                 None => None,
             };
             sound.then_some((Scorer::Embeddings(Embeddings { dim, vectors }), reranker))

@@ -15,6 +15,7 @@ pub(crate) use checksums::Checksums;
 pub(crate) use folder::Existing;
 pub use folder::RunFolder;
 pub(crate) use format::{FORMAT_VERSION, check_version, read_record};
+pub(crate) use placement::place;
 pub use ranking::{Ranking, Recommendation};
 
 use serde::{Deserialize, Serialize};

@@ -116,7 +116,10 @@ impl Placer<'_> {
     /// The matrix that takes a node's inputs to its vectors, one role after the other.
     fn fit(&self, graph: &Graph, old: &[usize]) -> Result<DMatrix<f32>> {
         let dim = self.embeddings.dim;
-        let nodes = thinned(old, FITTED_NODES).collect::<Vec<_>>();
+        // A node with no link has a vector that nothing has shaped.
+        let has_links = |node: &usize| graph.both_ways().degree(*node) > 0;
+        let linked: Vec<_> = old.iter().copied().filter(has_links).collect();
+        let nodes: Vec<_> = thinned(&linked, FITTED_NODES).collect();
         let columns = |values: Vec<f32>| {
             DMatrix::from_vec(values.len() / nodes.len(), nodes.len(), values).cast::<f64>()
         };

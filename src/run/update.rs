@@ -1,10 +1,9 @@
 //! Taking new edges and nodes into a run, without training.
 
 use super::{Record, Run, placement};
-use crate::graph::{Csr, Graph};
+use crate::graph::Csr;
 use crate::io::{EdgeList, Origin, ReadOptions};
 use crate::ranking::{Embeddings, Scorer};
-use crate::rerank::Reranker;
 use crate::{Error, Result};
 
 impl Run {
@@ -32,11 +31,10 @@ impl Run {
         }
         let (ids, [old_nodes, new_nodes]) = self.ids.union(&new.ids)?;
         let before = self.graph.renumbered(&old_nodes, ids.len(), ids.first_target());
-        let links = before.outward().union(&new.graph.outward().renumbered(&new_nodes, ids.len()));
-        let new_seen = new.graph.seen().into_iter().flat_map(Csr::pairs);
-        let new_seen = new_seen.map(|pair| pair.map(|node| new_nodes[node as usize]));
-        let seen: Vec<_> = before.seen().into_iter().flat_map(Csr::pairs).chain(new_seen).collect();
-        let graph = Graph::of_kind(kind, links, ids.first_target()).with_seen(&seen);
+        let added = new.graph.renumbered(&new_nodes, ids.len(), ids.first_target());
+        let links: Vec<_> = added.links().collect();
+        let seen: Vec<_> = added.seen().into_iter().flat_map(Csr::pairs).collect();
+        let graph = before.with(&links).describing(&links, added.attributes()).with_seen(&seen);
 
         let (scorer, reranker) = match &self.scorer {
             Scorer::Embeddings(Embeddings { dim, vectors }) => {
@@ -51,10 +49,7 @@ impl Run {
                 let mut is_old = vec![false; ids.len()];
                 old_nodes.iter().for_each(|&node| is_old[node as usize] = true);
                 placement::place(&mut embeddings, &is_old, &before, &graph)?;
-                let reranker = self
-                    .reranker
-                    .as_ref()
-                    .map(|old| Reranker::new(old.weights.clone(), &graph, &embeddings));
+                let reranker = self.reranker.as_ref().map(|old| old.moved_to(&graph, &embeddings));
                 (Scorer::Embeddings(embeddings), reranker)
             }
             heuristic => (heuristic.clone(), None),

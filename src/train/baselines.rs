@@ -1,5 +1,7 @@
 //! Measuring a model beside rankings that learn nothing.
 
+use std::collections::BTreeMap;
+
 use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
@@ -8,7 +10,7 @@ use crate::Result;
 use crate::gpu::Gpu;
 use crate::graph::{Graph, HeldOut, NodeSet};
 use crate::models::{ModelKind, Recipe};
-use crate::ranking::{DEFAULT_CUTS, Evaluator, Heuristic, Metrics, Scoring};
+use crate::ranking::{DEFAULT_CUTS, Evaluation, Heuristic, Scoring};
 use crate::rerank::TwoStages;
 use crate::run::Baselines;
 
@@ -30,16 +32,29 @@ pub fn measure(
     sample: &HeldOut,
     recipe: &Recipe,
 ) -> Result<Baselines> {
-    let measure = |scoring: &dyn Scoring| -> Result<Metrics> {
-        let evaluator = Evaluator::new(gpu, scoring, graph, &[sample], &DEFAULT_CUTS, recipe.seed)?;
-        Ok(evaluator.measure()?.remove(0))
+    let evaluate = |scoring: &dyn Scoring| {
+        Evaluation::measure(gpu, scoring, graph, sample, &DEFAULT_CUTS, recipe.seed)
     };
-    let pagerank = Recipe::preset(ModelKind::Ppr, recipe.preset).pagerank();
+    let own = evaluate(&model)?;
+    let mut leads = BTreeMap::new();
+    let mut compare = |name: &str, scoring: &dyn Scoring| {
+        let other = evaluate(scoring)?;
+        let lead = own.by_source.minus(&other.by_source);
+        leads.extend(lead.map(|lead| (name.to_owned(), lead.means())));
+        Result::<_>::Ok(other.overall)
+    };
+    let pagerank = Heuristic::Ppr(Recipe::preset(ModelKind::Ppr, recipe.preset).pagerank());
+    let embeddings = model.reranker.map(|_| compare(Baselines::EMBEDDINGS, model.embeddings));
+    let recent_popularity = graph
+        .has_times()
+        .then(|| compare(Baselines::RECENT_POPULARITY, &Heuristic::RecentPopularity));
     Ok(Baselines {
-        sources: sample.sources().len(),
-        model: measure(&model)?,
-        embeddings: model.reranker.map(|_| measure(model.embeddings)).transpose()?,
-        pagerank: measure(&Heuristic::Ppr(pagerank))?,
-        popularity: measure(&Heuristic::Popularity)?,
+        sources: own.sources,
+        embeddings: embeddings.transpose()?,
+        pagerank: compare(Baselines::PAGERANK, &pagerank)?,
+        popularity: compare(Baselines::POPULARITY, &Heuristic::Popularity)?,
+        recent_popularity: recent_popularity.transpose()?,
+        model: own.overall,
+        leads,
     })
 }

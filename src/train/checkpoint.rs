@@ -17,6 +17,7 @@ use crate::error::AtPath;
 use crate::gpu::Table;
 use crate::message::{Argument, message};
 use crate::progress::Stage;
+use crate::rerank::FeatureSet;
 use crate::run::{FORMAT_VERSION, Record, check_version};
 use crate::{Error, Result};
 
@@ -27,6 +28,8 @@ const STATE: &str = "state.json";
 pub struct Results {
     pub record: Record,
     pub reranker_weights: Option<Vec<f32>>,
+    #[serde(default)]
+    pub reranker_features: FeatureSet,
 }
 
 /// The part of a training that is on the device.

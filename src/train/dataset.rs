@@ -7,6 +7,7 @@ use crate::graph::{self, Graph, HeldOut, Ids, Pair};
 use crate::io::{EdgeList, Features, Origin, ReadOptions, read_held_out};
 use crate::message::{Argument, message};
 use crate::models::Recipe;
+use crate::ranking::Heuristic;
 use crate::run::{Checksums, Record};
 use crate::{Error, Result};
 
@@ -20,7 +21,9 @@ pub struct Dataset {
     /// Row-major vectors for the model to start from, `dim` values for each node. Without them a
     /// model starts from noise, or from [its own node2vec table](crate::Recipe::pretraining).
     pub init: Option<Arc<[f32]>>,
-    /// Test edges that were taken from the user's graph, and go back once measured.
+    /// The edges that were taken from the user's graph, and go back once measured. With times, they
+    /// include those of nodes that came later, on which nothing is measured.
+    borrowed_valid: Vec<Pair>,
     pub(super) borrowed_test: Vec<Pair>,
 }
 
@@ -61,28 +64,51 @@ impl Dataset {
     }
 
     /// Without `valid`, holds out validation edges, and test edges too if there is no `test`.
+    /// Times that say nothing, such as equal or shuffled ones, are dropped.
     pub fn new(
         ids: Ids,
-        graph: Graph,
+        mut graph: Graph,
         valid: Option<HeldOut>,
         test: Option<HeldOut>,
         seed: u32,
     ) -> Self {
+        if graph.has_times() && !graph.has_telling_times() {
+            graph = graph.without_times();
+        }
         if valid.is_some() {
-            return Self { ids, train: graph, valid, test, init: None, borrowed_test: Vec::new() };
+            return Self {
+                ids,
+                train: graph,
+                valid,
+                test,
+                init: None,
+                borrowed_valid: Vec::new(),
+                borrowed_test: Vec::new(),
+            };
         }
         let (valid_edges, test_edges) = graph::default_hold_out(graph.edges());
         let split =
             graph::split(&graph, valid_edges, if test.is_some() { 0 } else { test_edges }, seed);
-        let held_out = |pairs: &[Pair]| (!pairs.is_empty()).then(|| HeldOut::from_pairs(pairs));
+        drop(graph);
+        let held_out = |pairs: Vec<Pair>| (!pairs.is_empty()).then(|| HeldOut::from_pairs(&pairs));
         Self {
             ids,
+            valid: held_out(split.train.between_linked_nodes(&[], &split.valid)),
+            test: test
+                .or_else(|| held_out(split.train.between_linked_nodes(&split.valid, &split.test))),
             train: split.train,
-            valid: held_out(&split.valid),
-            test: test.or_else(|| held_out(&split.test)),
             init: None,
+            borrowed_valid: split.valid,
             borrowed_test: split.test,
         }
+    }
+
+    /// The training graph with the validation links. `None` if there are none.
+    pub(super) fn known(&self) -> Option<Graph> {
+        if self.borrowed_valid.is_empty() {
+            return self.valid.as_ref().map(|valid| valid.added_to(&self.train));
+        }
+        Some(self.train.with(&self.borrowed_valid))
     }
 
     /// The record of a training that has yet to start. Fails if the recipe cannot be trained on this data.
@@ -90,6 +116,12 @@ impl Dataset {
         recipe.validate()?;
         if self.train.edges() == 0 {
             return Err(Error::data("the graph has no edges to train on"));
+        }
+        if recipe.heuristic() == Some(Heuristic::RecentPopularity) && !self.train.has_times() {
+            return Err(Error::Data(message![
+                "recent-popularity needs times that are neither equal nor shuffled; name their column with ",
+                Argument::named("time_column")
+            ]));
         }
         let checksums = Checksums::of(
             &self.ids,

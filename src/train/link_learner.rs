@@ -11,7 +11,7 @@ use crate::graph::{Graph, HeldOut};
 use crate::models::{self, Model, Outputs, Recipe};
 use crate::ops::{self, Clock};
 use crate::progress::Epoch;
-use crate::ranking::{DEFAULT_CUTS, Evaluator, Metrics};
+use crate::ranking::{Evaluator, Metrics};
 
 /// Epochs are compared by validation recall at this length, and then by NDCG.
 pub const SELECTION_CUT: usize = 100;
@@ -77,9 +77,7 @@ impl LinkLearner {
         let (model, outputs) = models::build(gpu, graph, recipe, earlier)?;
         let step = Step::new(gpu, graph, recipe, &*model);
         let embed = Embed::new(gpu, recipe, &*model, &outputs);
-        let evaluator = |valid| {
-            Evaluator::new(gpu, &outputs.latest, graph, &[valid], &DEFAULT_CUTS, recipe.seed)
-        };
+        let evaluator = |valid| Evaluator::new(gpu, &outputs.latest, graph, valid, recipe.seed);
         let validator = valid.map(evaluator).transpose()?;
         let has_final_epochs = recipe.final_epochs > 0;
         let best_weights = match earlier_weights {
@@ -191,7 +189,7 @@ impl Learner for LinkLearner {
         let Some(validator) = &self.validator else {
             return Ok(Validation { metrics: None, is_best: true });
         };
-        let metrics = validator.measure()?.remove(0);
+        let metrics = validator.measure()?;
         let quality =
             |metrics: &Metrics| (metrics.recall(SELECTION_CUT), metrics.ndcg(SELECTION_CUT));
         let best = best.and_then(|best| best.valid.as_ref());

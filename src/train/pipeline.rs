@@ -1,4 +1,13 @@
-//! The stages of a training, from top to bottom. `graphs` says which links each of them sees.
+//! The stages of a training, from top to bottom.
+//!
+//! Each graph that they see has the links of the one before, and more.
+//!
+//! | graph | has | serves |
+//! |---|---|---|
+//! | visible | the training links that are not hidden | the embeddings, and the second stage's first lesson |
+//! | train | the hidden links too | validation |
+//! | known | the validation links too | the final epochs, and the test |
+//! | whole | the test links too, unless the user gave them apart | the saved run |
 
 use std::ops::ControlFlow;
 use std::sync::Arc;
@@ -6,16 +15,16 @@ use std::sync::Arc;
 use super::checkpoint::{Checkpoint, Results, Snapshot};
 use super::checkpointer::Checkpointer;
 use super::epochs::Trainer;
-use super::graphs::{self, Hidden};
+use super::hidden::{self, Hidden};
 use super::link_learner::LinkLearner;
 use super::trained::Trained;
-use super::{Dataset, baselines, planning};
+use super::{Dataset, baselines, planning, second_stage};
 use crate::gpu::Gpu;
-use crate::graph::{Graph, HeldOut};
+use crate::graph::{Graph, HeldOut, Ids, Pair};
 use crate::models::Recipe;
 use crate::progress::{Epoch, Observer, OnEpoch, Stage};
-use crate::ranking::{DEFAULT_CUTS, Evaluation, Heuristic, Metrics, Scorer, Scoring};
-use crate::rerank::{self, FitInputs, Reranker, TwoStages};
+use crate::ranking::{BySource, DEFAULT_CUTS, Evaluation, Heuristic, Metrics, Scorer, Scoring};
+use crate::rerank::{FeatureSet, Reranker, TwoStages};
 use crate::run::{Record, Run};
 use crate::{Error, Result};
 
@@ -41,6 +50,18 @@ pub fn train_in_memory(
     Pipeline::new(gpu, recipe, record, observer).run(data)
 }
 
+/// Stops after the test. Returns the record, and the test's metrics for each source.
+pub fn train_and_test(
+    gpu: &Gpu,
+    data: Dataset,
+    recipe: &Recipe,
+    observer: &dyn Observer,
+) -> Result<(Record, BySource)> {
+    let mut pipeline = Pipeline::new(gpu, recipe, data.start_record(gpu, recipe)?, observer);
+    pipeline.train_and_test(data)?;
+    Ok((pipeline.results.record, pipeline.by_source))
+}
+
 /// The node2vec table that the recipe's model starts from, if it starts from one.
 pub fn pretrained_table(
     gpu: &Gpu,
@@ -51,7 +72,7 @@ pub fn pretrained_table(
     let mut pipeline = Pipeline::new(gpu, recipe, data.start_record(gpu, recipe)?, observer);
     let hidden = Hidden::new(&data.train, recipe);
     pipeline.plan(data, hidden.as_ref())?;
-    pipeline.first_values(data, graphs::visible(&data.train, hidden.as_ref()))
+    pipeline.first_values(data, hidden::visible(&data.train, hidden.as_ref()))
 }
 
 pub(super) struct Pipeline<'a> {
@@ -64,6 +85,22 @@ pub(super) struct Pipeline<'a> {
     checkpoint: Option<Checkpoint>,
     /// The stages before this one were finished before the checkpoint was saved.
     first_stage: Stage,
+    /// The metrics of each source, from the last measurement.
+    by_source: BySource,
+}
+
+/// A model as the test saw it.
+struct Tested {
+    ids: Ids,
+    known: Graph,
+    borrowed_test: Vec<Pair>,
+    model: Model,
+}
+
+#[expect(clippy::large_enum_variant, reason = "a training has only one")]
+enum Model {
+    Heuristic(Heuristic),
+    Trained { trained: Trained, reranker: Option<Reranker> },
 }
 
 impl<'a> Pipeline<'a> {
@@ -72,10 +109,15 @@ impl<'a> Pipeline<'a> {
             gpu: gpu.clone(),
             recipe,
             observer,
-            results: Results { record, reranker_weights: None },
+            results: Results {
+                record,
+                reranker_weights: None,
+                reranker_features: FeatureSet::Plain,
+            },
             checkpointer: None,
             checkpoint: None,
             first_stage: Stage::Planning,
+            by_source: BySource::default(),
         }
     }
 
@@ -86,48 +128,68 @@ impl<'a> Pipeline<'a> {
     }
 
     pub fn run(mut self, data: Dataset) -> Result<Run> {
+        let Tested { ids, known, borrowed_test, model } = self.train_and_test(data)?;
+        let graph = known.with(&borrowed_test);
+        let (scorer, reranker) = match model {
+            Model::Heuristic(heuristic) => (Scorer::Heuristic(heuristic), None),
+            Model::Trained { mut trained, mut reranker } => {
+                if !borrowed_test.is_empty() {
+                    trained.take_in_links(&self.gpu, &known, &graph)?;
+                    drop(known);
+                    reranker = self.reranker(&trained, &graph)?;
+                }
+                (Scorer::Embeddings(trained.into_embeddings()?), reranker)
+            }
+        };
+        let record = Record { profile: self.gpu.profile(), ..self.results.record };
+        Ok(Run { ids, graph, scorer, reranker, record })
+    }
+
+    fn train_and_test(&mut self, data: Dataset) -> Result<Tested> {
         if let Some(heuristic) = self.recipe.heuristic() {
             return self.measure_heuristic(heuristic, data);
         }
         let hidden = Hidden::new(&data.train, self.recipe);
         let known = self.plan(&data, hidden.as_ref())?;
-        let trained = self.train_both_stages(&data, hidden)?;
+        let trained = self.train_both_stages(&data, hidden.as_ref())?;
+        let never_shown = hidden.map(|hidden| hidden.never_shown);
         if let Some(trained) = &trained {
             self.validate(trained, &data)?;
         }
 
-        let known = known.or_else(|| graphs::known(&data));
+        let known = known.or_else(|| data.known()).unwrap_or_else(|| data.train.clone());
         let Dataset { ids, train, test, borrowed_test, .. } = data;
-        let known = known.unwrap_or(train);
-        let trained = self.train_final_epochs(&known, trained)?;
-        let mut reranker = self.reranker(&trained, &known)?;
+        let trained = match trained {
+            Some(mut trained) if self.recipe.final_epochs == 0 => {
+                let learnt = never_shown.map(|links| train.without(&links)).unwrap_or(train);
+                trained.take_in_links(&self.gpu, &learnt, &known)?;
+                trained
+            }
+            trained => {
+                drop(train);
+                self.train_final_epochs(&known, trained)?
+            }
+        };
+        let reranker = self.reranker(&trained, &known)?;
         self.test(&trained, reranker.as_ref(), &known, test.as_ref())?;
-
-        let graph = known.with(&borrowed_test);
-        drop(known);
-        if !borrowed_test.is_empty() {
-            reranker = self.reranker(&trained, &graph)?;
-        }
-        let scorer = Scorer::Embeddings(trained.into_embeddings()?);
-        let record = Record { profile: self.gpu.profile(), ..self.results.record };
-        Ok(Run { ids, graph, scorer, reranker, record })
+        Ok(Tested { ids, known, borrowed_test, model: Model::Trained { trained, reranker } })
     }
 
     /// `None` if the checkpoint is from the final epochs, which have all that they need in it.
     fn train_both_stages(
         &mut self,
         data: &Dataset,
-        hidden: Option<Hidden>,
+        hidden: Option<&Hidden>,
     ) -> Result<Option<Trained>> {
         if self.first_stage == Stage::FinalEpochs {
             return Ok(None);
         }
-        let visible = graphs::visible(&data.train, hidden.as_ref());
+        let visible = hidden::visible(&data.train, hidden);
         let first_values = self.first_values(data, visible)?;
-        let trained =
+        let mut trained =
             self.train_embeddings(visible, data.valid.as_ref(), first_values.as_deref())?;
-        if let Some(hidden) = &hidden {
-            self.train_second_stage(&trained, hidden)?;
+        if let Some(hidden) = hidden {
+            self.train_second_stage(&mut trained, hidden)?;
         }
         Ok(Some(trained))
     }
@@ -145,7 +207,7 @@ impl<'a> Pipeline<'a> {
     /// the plan needs, unless there is no memory to hold it until later.
     fn plan(&mut self, data: &Dataset, hidden: Option<&Hidden>) -> Result<Option<Graph>> {
         self.observer.stage(Stage::Planning);
-        let known = graphs::known(data);
+        let known = data.known();
         let plan = planning::Plan { data, hidden, known: known.as_ref(), recipe: self.recipe };
         self.gpu = plan.fit_to(&self.gpu, self.observer)?;
         Ok(known.filter(|_| !self.gpu.is_streaming()))
@@ -188,18 +250,14 @@ impl<'a> Pipeline<'a> {
         trainer.finish()
     }
 
-    fn train_second_stage(&mut self, trained: &Trained, hidden: &Hidden) -> Result<()> {
+    fn train_second_stage(&mut self, trained: &mut Trained, hidden: &Hidden) -> Result<()> {
         if !self.begins(Stage::SecondStage) {
             return Ok(());
         }
-        let inputs = FitInputs {
-            embeddings: &trained.embeddings,
-            node_features: &trained.node_features(&self.gpu, &hidden.visible)?,
-            visible: &hidden.visible,
-            hidden: &hidden.links,
-            seed: self.recipe.seed,
-        };
-        let weights = rerank::fit(&self.gpu, &inputs, |share| self.observer.progress(share))?;
+        let set = second_stage::feature_set(hidden);
+        let weights =
+            second_stage::fit(&self.gpu, trained, hidden, set, self.recipe, self.observer)?;
+        self.results.reranker_features = set;
         self.results.reranker_weights = Some(weights);
         self.offer_checkpoint(Snapshot::Before { stage: Stage::Validation, trained })
     }
@@ -252,23 +310,18 @@ impl<'a> Pipeline<'a> {
     }
 
     /// A model that learns nothing has only the two stages that measure.
-    fn measure_heuristic(mut self, heuristic: Heuristic, data: Dataset) -> Result<Run> {
+    fn measure_heuristic(&mut self, heuristic: Heuristic, data: Dataset) -> Result<Tested> {
         if let Some(valid) = &data.valid {
             self.observer.stage(Stage::Validation);
             self.results.record.valid = Some(self.measure(&heuristic, &data.train, valid)?);
         }
-        let known = graphs::known(&data).unwrap_or(data.train);
+        let known = data.known().unwrap_or(data.train);
         if let Some(test) = &data.test {
             self.observer.stage(Stage::Test);
             self.results.record.test = Some(self.measure(&heuristic, &known, test)?);
         }
-        Ok(Run {
-            ids: data.ids,
-            graph: known.with(&data.borrowed_test),
-            scorer: Scorer::Heuristic(heuristic),
-            reranker: None,
-            record: self.results.record,
-        })
+        let Dataset { ids, borrowed_test, .. } = data;
+        Ok(Tested { ids, known, borrowed_test, model: Model::Heuristic(heuristic) })
     }
 
     fn run_epochs(
@@ -303,7 +356,8 @@ impl<'a> Pipeline<'a> {
     }
 
     fn reranker(&self, trained: &Trained, graph: &Graph) -> Result<Option<Reranker>> {
-        trained.reranker(&self.gpu, self.results.reranker_weights.as_deref(), graph)
+        let Results { reranker_features, reranker_weights, .. } = &self.results;
+        trained.reranker(&self.gpu, *reranker_features, reranker_weights.as_deref(), graph)
     }
 
     /// The test edges come last, so their groups by degree are the ones that stay.
@@ -322,6 +376,7 @@ impl<'a> Pipeline<'a> {
             self.recipe.seed,
         )?;
         self.results.record.by_degree = evaluation.by_degree;
+        self.by_source = evaluation.by_source;
         Ok(evaluation.overall)
     }
 

@@ -2,17 +2,17 @@
 
 use bytesize::ByteSize;
 
-use super::graphs::{self, Hidden};
+use super::hidden::{self, Hidden};
 use super::link_learner::LinkLearner;
 use super::trained::Trained;
-use super::{Dataset, baselines};
+use super::{Dataset, baselines, second_stage};
 use crate::Result;
 use crate::gpu::Gpu;
 use crate::graph::{Graph, HeldOut};
 use crate::models::Recipe;
 use crate::progress::Observer;
-use crate::ranking::{DEFAULT_CUTS, Evaluation, Evaluator};
-use crate::rerank::{self, FitInputs, Reranker, TwoStages};
+use crate::ranking::{DEFAULT_CUTS, Evaluation};
+use crate::rerank::{self, Reranker, TwoStages};
 
 /// The device memory that training takes unstreamed, in bytes, on `gpu` or else on a typical one.
 /// Zero for a model that learns nothing.
@@ -22,7 +22,7 @@ pub fn memory_needed(gpu: Option<&Gpu>, data: &Dataset, recipe: &Recipe) -> Resu
         return Ok(0);
     }
     let hidden = Hidden::new(&data.train, recipe);
-    let known = graphs::known(data);
+    let known = data.known();
     let planner = Gpu::planner(gpu);
     Plan { data, hidden: hidden.as_ref(), known: known.as_ref(), recipe }.build(&planner)?;
     Ok(planner.peak_bytes())
@@ -48,10 +48,10 @@ impl Plan<'_> {
     /// Allocates what each stage does, for as long as the stage does.
     fn build(&self, planner: &Gpu) -> Result<()> {
         let Self { data, hidden, recipe, .. } = *self;
-        let visible = graphs::visible(&data.train, hidden);
+        let visible = hidden::visible(&data.train, hidden);
         let known = self.known.unwrap_or(&data.train);
         let valid = data.valid.as_ref();
-        let stand_in = hidden.map(|_| Reranker::zeros(visible.nodes()));
+        let stand_in = hidden.map(|_| Reranker::zeros(visible));
 
         if let Some(node2vec) = recipe.pretraining().filter(|_| data.init.is_none()) {
             LinkLearner::trainer(planner, visible, valid, &node2vec)?;
@@ -59,14 +59,14 @@ impl Plan<'_> {
         let mut trained =
             LinkLearner::trainer(planner, visible, valid, recipe)?.learner.into_trained(0);
         if let Some((hidden, stand_in)) = hidden.zip(stand_in.as_ref()) {
-            let inputs = FitInputs {
-                embeddings: &trained.embeddings,
-                node_features: &stand_in.node_features,
-                visible,
-                hidden: &hidden.links,
-                seed: recipe.seed,
-            };
-            rerank::plan_fit(planner, &inputs)?;
+            second_stage::plan(
+                planner,
+                &trained.embeddings,
+                hidden,
+                &data.train,
+                stand_in,
+                recipe,
+            )?;
         }
         if let Some(valid) = valid {
             self.measure(planner, &trained, stand_in.as_ref(), &data.train, valid)?;
@@ -93,9 +93,9 @@ impl Plan<'_> {
         held_out: &HeldOut,
     ) -> Result<()> {
         let model = TwoStages { embeddings: &trained.embeddings, reranker };
-        Evaluation::plan(planner, &model, graph, held_out, &DEFAULT_CUTS)?;
+        Evaluation::ranker(planner, &model, graph, held_out, &DEFAULT_CUTS, 0)?;
         if let Some(sample) = baselines::sample(graph, held_out, self.recipe) {
-            Evaluator::new(planner, &trained.embeddings, graph, &[&sample], &DEFAULT_CUTS, 0)?;
+            Evaluation::ranker(planner, &trained.embeddings, graph, &sample, &DEFAULT_CUTS, 0)?;
         }
         Ok(())
     }

@@ -52,7 +52,7 @@ fn sampler(gpu: &Gpu, graph: &Graph) -> EdgeSampler {
     if !graph.has_weights() {
         return sampler;
     }
-    sampler.weighted(|| graph.outward().pairs().map(|link| graph.weight(link)))
+    sampler.weighted(|| graph.outward().pairs().map(|link| graph.weight_so_far(link)))
 }
 
 /// Programs that write every node's vectors to the outputs, a block of nodes at a time.

@@ -6,7 +6,8 @@ use crate::gpu::{Gpu, Table};
 use crate::graph::Graph;
 use crate::models::Earlier;
 use crate::ranking::{DeviceEmbeddings, Embeddings};
-use crate::rerank::{self, Reranker};
+use crate::rerank::{self, FeatureSet, Reranker};
+use crate::run;
 use crate::{Error, Result};
 
 pub struct Trained {
@@ -48,9 +49,27 @@ impl Trained {
         self.on_host.take().map_or_else(|| self.download(), Ok)
     }
 
-    pub fn node_features(&self, gpu: &Gpu, graph: &Graph) -> Result<Vec<f32>> {
+    /// Moves the vectors from a graph to one with more links, as an update would.
+    pub fn take_in_links(&mut self, gpu: &Gpu, before: &Graph, after: &Graph) -> Result<()> {
+        if before.edges() == after.edges() {
+            return Ok(());
+        }
+        let mut embeddings = self.on_host.take().map_or_else(|| self.download(), Ok)?;
+        if gpu.ranks().is_first() {
+            let counts = before.link_counts().into_iter().zip(after.link_counts());
+            let is_old: Vec<_> = counts.map(|(before, after)| before > 0 || after == 0).collect();
+            run::place(&mut embeddings, &is_old, before, after)?;
+        }
+        for (table, values) in self.embeddings.iter().zip(embeddings.vectors.iter()) {
+            table.write_from_first_rank(values);
+        }
+        Ok(())
+    }
+
+    pub fn node_features(&self, gpu: &Gpu, graph: &Graph, set: FeatureSet) -> Result<Vec<f32>> {
         let features =
             rerank::node_features(gpu, graph, self.embeddings.target(), || self.downloaded())?;
+        let features = set.complete(features, graph);
         let are_finite = features.iter().all(|value| value.is_finite());
         are_finite.then_some(features).ok_or(Error::Diverged { epoch: self.best_epoch })
     }
@@ -59,13 +78,15 @@ impl Trained {
     pub fn reranker(
         &self,
         gpu: &Gpu,
+        set: FeatureSet,
         weights: Option<&[f32]>,
         graph: &Graph,
     ) -> Result<Option<Reranker>> {
         let Some(weights) = weights else { return Ok(None) };
         Ok(Some(Reranker {
+            set,
             weights: weights.to_vec(),
-            node_features: self.node_features(gpu, graph)?,
+            node_features: self.node_features(gpu, graph, set)?,
         }))
     }
 }

@@ -80,7 +80,7 @@ pub fn top_100(gpu: &Gpu, graph: &Graph, dim: usize, sources: usize) -> Result<P
     let ranker = EmbeddingRanker::new(gpu, &tables, Request::new(gpu, graph, &sources, 100, 0)?)?;
     let mut program = Program::new(gpu);
     for batch in &ranker.request().batches {
-        ranker.record(&mut program, batch)?;
+        ranker.record(&mut program, batch);
     }
     Ok(program)
 }

@@ -14,6 +14,7 @@ mod recommending;
 mod resuming;
 mod second_stage;
 mod streaming;
+mod times;
 mod updating;
 mod usage;
 

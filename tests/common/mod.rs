@@ -3,6 +3,7 @@
 
 pub mod command;
 pub mod dense;
+pub mod log;
 pub mod watch;
 
 use std::path::PathBuf;

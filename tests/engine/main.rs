@@ -13,4 +13,5 @@ mod misreads;
 mod node_files;
 mod reader;
 mod scheduling;
+mod times;
 mod training;

@@ -249,7 +249,9 @@ proptest! {
     #[test]
     fn written_edges_are_read_back_exactly(ids in vec("[0-9]{1,10}|[ab,;:#%\" \t\n'{é]{1,5}", 6), pairs in vec([0..6u32, 0..6u32], 1..12)) {
         let mut text = b"source\ttarget\n".to_vec();
-        xgcn_gpu::io::write_edges(&mut text, pairs.iter().copied(), |node| &ids[node as usize], |_| String::new()).unwrap();
+        for pair in &pairs {
+            xgcn_gpu::io::write_edge(&mut text, pair.map(|node| ids[node as usize].as_str()), "").unwrap();
+        }
         let edges = read_as(&text, Some(Kind::Bipartite), None).unwrap();
         prop_assert_eq!(named(&edges), pairs.iter().map(|pair| pair.map(|node| ids[node as usize].clone())).collect());
         for node in edges.graph.targets() {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use xgcn_gpu::gpu::{Kernels, Program, SUBMISSION_BUDGET, Table, Traffic};
 use xgcn_gpu::graph::Csr;
-use xgcn_gpu::ranking::{DEFAULT_CUTS, Evaluator, Request, Scoring};
+use xgcn_gpu::ranking::{Evaluator, Request, Scoring};
 use xgcn_gpu::rerank::TwoStages;
 use xgcn_gpu::train::Step;
 use xgcn_gpu::{Dataset, Error, Gpu, GpuOptions, Graph, HeldOut, Recipe, Roles, models, ops};
@@ -65,7 +65,7 @@ fn a_validation_at_pokecs_size_is_at_most_200_dispatches() {
     let tables = Roles::new(Table::zeros(&planner, POKEC_NODES, 64), None);
     let held_out = HeldOut::from_pairs(&Vec::from_iter((0..2000).map(|node| [node, 0])));
     let known = ring(POKEC_NODES, 1);
-    let evaluator = Evaluator::new(&planner, &tables, &known, &[&held_out], &DEFAULT_CUTS, 0);
+    let evaluator = Evaluator::new(&planner, &tables, &known, &held_out, 0);
     let dispatches = evaluator.unwrap().program().dispatches();
     assert!(dispatches <= 200, "{dispatches}");
 }

@@ -96,6 +96,8 @@ table! {
     ranking::equal_scores_rank_at_chance checks ["top_k_merge"],
     ranking::metrics checks ["metrics"],
     pairs::structure checks ["walk", "structure"],
+    pairs::weighted_first_step checks ["walk", "structure"],
+    pairs::succession checks ["succession"],
     pairs::the_walk_chooses_the_nodes_of_most_mass checks ["walk", "list_nodes"],
     pairs::the_walk_survives_hubs_and_repeats checks ["walk", "structure"],
     pairs::affinity_network_and_order checks ["affinity", "pair_network", "top_k_merge"],

@@ -6,8 +6,10 @@ use rand::RngExt;
 use xgcn_gpu::gpu::{Array, Matrix};
 use xgcn_gpu::graph::{Csr, NodeSet};
 use xgcn_gpu::ops::{self, Clock, Neighbourhoods, Query, RankedLists};
-use xgcn_gpu::rerank::{self, Candidacy, PAIR_FEATURES, Pairs, WALK_CANDIDATES};
-use xgcn_gpu::{Gpu, Graph, Roles};
+use xgcn_gpu::rerank::{
+    self, Candidacy, Feature, FeatureSet, PAIR_FEATURES, Pairs, Succession, WALK_CANDIDATES,
+};
+use xgcn_gpu::{EdgeList, Gpu, Graph, Kind, ReadOptions, Roles};
 
 use crate::common::dense::{Dense, dot};
 use crate::common::rng;
@@ -127,7 +129,7 @@ pub fn structure(gpu: &Gpu) {
     for directed in [false, true] {
         let graph = random_graph(NODES, 230, directed);
         let sources = (90..NODES as u32).collect::<Vec<_>>();
-        let pairs = Pairs::new(gpu, query(gpu, &graph, &sources), NODES);
+        let pairs = Pairs::new(gpu, query(gpu, &graph, &sources), NODES, FeatureSet::Plain);
         pairs
             .candidates
             .write(&(0..pairs.candidates.len()).map(|at| (at % NODES) as u32).collect::<Vec<_>>());
@@ -167,15 +169,81 @@ pub fn structure(gpu: &Gpu) {
     }
 }
 
+/// The first step follows each link by its weight over eight plus the number of newer ones.
+pub fn weighted_first_step(gpu: &Gpu) {
+    const NODES: usize = 32;
+    let text = "from,to,w,time\n0,1,1,50\n2,0,2,40\n0,3,3,30\n1,4,1,1\n2,4,1,1\n3,5,1,1\n3,6,1,1\n";
+    let mut options = ReadOptions::default();
+    options.kind = Some(Kind::Directed);
+    options.weight_column = Some("w".into());
+    let graph = EdgeList::read_from(text.as_bytes(), "log", &options).unwrap().graph;
+    let set = FeatureSet::of(&graph);
+    let pairs = Pairs::new(gpu, query(gpu, &graph, &[0]), NODES, set);
+    pairs.candidates.write(&[2, 4, 5]);
+    pairs.write_first_steps(&graph, &[0]);
+    let own_features = Dense::random(&mut rng(1), graph.nodes(), set.node_columns());
+    let vectors = Roles::new(Dense::random(&mut rng(2), graph.nodes(), 7).table(gpu), None);
+    run_twice(gpu, |program| {
+        rerank::walk(
+            program,
+            &Neighbourhoods::upload(gpu, &graph).unwrap(),
+            &pairs,
+            Candidacy::Given,
+        );
+        pairs.affinity(program, &vectors, &own_features.table(gpu));
+    });
+
+    let strengths = [1.0 / 8.0, 2.0 / 9.0, 3.0 / 10.0];
+    let [first, second, third] = strengths.map(|strength| strength / strengths.iter().sum::<f64>());
+    let found = Dense::of(&pairs.features);
+    for (row, feature, wanted) in [
+        (0, Feature::LinksToSource, 6.0 * (1.0 + (31.0 * second / third).floor())),
+        (1, Feature::MassAfterTwoSteps, 1e4 * (first + second) / 2.0),
+        (1, Feature::TwoStepPaths, 6.0),
+        (1, Feature::PathsInOut, 3.0),
+        (2, Feature::MassAfterTwoSteps, 1e4 * third / 3.0),
+    ] {
+        assert!(
+            (found.at(row, feature as usize) - wanted.ln_1p()).abs() < 2e-3,
+            "{}",
+            feature as usize
+        );
+    }
+    let activity = [own_features.row(4), &own_features.row(0)[4..7], &[0.0]].concat();
+    let written = &found.row(1)[Feature::TargetClustering as usize..];
+    assert!(
+        written.len() == activity.len()
+            && written.iter().zip(activity).all(|(a, b)| (a - b).abs() < 1e-6)
+    );
+    assert_eq!(pairs.probes.read().unwrap(), [3, 1].repeat(8));
+}
+
+/// Source 0 has linked to 2. Source 1 linked to 3, then to 2, and then to 4.
+pub fn succession(gpu: &Gpu) {
+    let mut options = ReadOptions::default();
+    options.kind = Some(Kind::Directed);
+    let text = "from,to,time\n1,3,1\n1,2,2\n1,4,3\n0,2,4\n";
+    let graph = EdgeList::read_from(text.as_bytes(), "log", &options).unwrap().graph;
+    let pairs = Pairs::new(gpu, query(gpu, &graph, &[0]), 32, FeatureSet::of(&graph));
+    pairs.candidates.write(&[4, 1, 3]);
+    run_twice(gpu, |program| {
+        Succession::record(program, &graph, &pairs).load(&pairs.write_first_steps(&graph, &[0]));
+    });
+    let found = Dense::of(&pairs.features);
+    for (row, closeness) in [1.0 / 3.0, 0.0, 0.5 / 3.0].into_iter().enumerate() {
+        assert!((found.at(row, found.cols - 1) - f64::ln_1p(1e4 * closeness / 3.5)).abs() < 1e-3);
+    }
+}
+
 /// The candidates of each source, sorted, when the first stage has listed the nodes 1 to 5.
 fn chosen(gpu: &Gpu, graph: &Graph, sources: &[u32], allowed: Option<&NodeSet>) -> Vec<Vec<u32>> {
     let mut query = query(gpu, graph, sources);
     query.allowed = allowed.map(|allowed| Array::upload(gpu, allowed.bits()));
-    let pairs = Pairs::new(gpu, query, 5 + WALK_CANDIDATES);
+    let pairs = Pairs::new(gpu, query, 5 + WALK_CANDIDATES, FeatureSet::Plain);
     let lists = RankedLists::new(gpu, sources.len(), 5);
     lists.write(&vec![(1..=5).map(|node| (node, 0.0)).collect(); sources.len()]);
     run_twice(gpu, |program| {
-        pairs.take_lists(program, &lists);
+        pairs.take_lists(program, &lists, 0);
         rerank::walk(
             program,
             &Neighbourhoods::upload(gpu, graph).unwrap(),
@@ -236,8 +304,12 @@ pub fn affinity_network_and_order(gpu: &Gpu) {
     let mut rng = rng(2);
     let sources = [3, 0, 1200];
     let width = 1056;
-    let pairs =
-        Pairs::new(gpu, Query::upload(gpu, 3, &sources.map(|source| (source, &[7][..]))), width);
+    let pairs = Pairs::new(
+        gpu,
+        Query::upload(gpu, 3, &sources.map(|source| (source, &[7][..]))),
+        width,
+        FeatureSet::Plain,
+    );
     let candidates: Vec<_> = (0..3 * width as u32).map(|at| at % width as u32).collect();
     let probes: Vec<u32> = (0..48).map(|_| rng.random_range(0..1201)).collect();
     pairs.candidates.write(&candidates);

@@ -1,7 +1,7 @@
 //! Taking rows by a plan: which are links, and with what weight and time.
 
 use super::options::Purpose;
-use super::plan::{Plan, ValueRole};
+use super::plan::{Plan, TimeColumn, ValueRole};
 use super::{dates, lists};
 use crate::Result;
 use crate::graph::{Key, RawEdges, Skipped};
@@ -150,8 +150,13 @@ impl Collector {
                 if self.plan.keeps_weights() {
                     self.rows.edges.weights.push(weight as f32);
                 }
-                if let Some(column) = self.plan.time {
-                    let time = time(cell(column), self.plan.layout.day_first == Some(true))?;
+                if let Some(TimeColumn { column, is_required }) = self.plan.time {
+                    let day_first = self.plan.layout.day_first == Some(true);
+                    let time = match time(cell(column), day_first) {
+                        Some(time) => time,
+                        None if is_required => return Err(not_a_time(cell(column), day_first)),
+                        None => f64::NAN,
+                    };
                     self.rows.edges.times.push(time);
                 }
                 self.add_link([source, target]);
@@ -260,20 +265,22 @@ fn by_label(cell: Value) -> Result<Verdict, String> {
     }
 }
 
-fn time(cell: Value, day_first: bool) -> Result<f64, String> {
+fn time(cell: Value, day_first: bool) -> Option<f64> {
     let seconds = match cell {
         Value::Text(text) => {
             number(text).or_else(|| dates::seconds(str::from_utf8(text).ok()?, day_first))
         }
         _ => as_number(cell),
     };
-    seconds.filter(|seconds| seconds.is_finite()).ok_or_else(|| {
-        let example = if day_first { "31/12/2024" } else { "12/31/2024" };
-        refusal(
-            cell,
-            &format!("a time, which is a number or a date like {example} or 2024-12-31T23:59:00Z"),
-        )
-    })
+    seconds.filter(|seconds| seconds.is_finite())
+}
+
+fn not_a_time(cell: Value, day_first: bool) -> String {
+    let example = if day_first { "31/12/2024" } else { "12/31/2024" };
+    refusal(
+        cell,
+        &format!("a time, which is a number or a date like {example} or 2024-12-31T23:59:00Z"),
+    )
 }
 
 fn not_a_weight(cell: Value) -> String {

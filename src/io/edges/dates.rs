@@ -4,6 +4,8 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime, Time};
 
 use crate::io::value::number;
+use crate::message::{Argument, message};
+use crate::{Error, Result};
 
 const CLOCKS: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S %p", "%I:%M %p"];
 const WITH_MONTH_NAMES: [&str; 6] =
@@ -19,6 +21,18 @@ pub fn seconds(text: &str, day_first: bool) -> Option<f64> {
     };
     let time = text.parse::<Timestamp>().ok().or_else(civil)?;
     Some(time.as_duration().as_secs_f64())
+}
+
+/// A time that the user gave as `argument`: a number, or a date.
+pub fn parse_time(text: &str, day_first: Option<bool>, argument: Argument) -> Result<f64> {
+    let day_first = day_first.or_else(|| day_comes_first([text].into_iter()));
+    let time = number(text).or_else(|| seconds(text, day_first?));
+    time.filter(|time| time.is_finite()).ok_or_else(|| {
+        Error::Usage(message![
+            argument,
+            " takes a number, or a date like 2024-12-31 or 2024-12-31T23:59:00Z"
+        ])
+    })
 }
 
 /// Three numbers with slashes, dashes or dots between them, and perhaps a time of day.

@@ -70,7 +70,11 @@ impl EdgeList {
         if let Origin::File(path) = origin
             && packed::is_at(path)
         {
-            let (ids, graph, summary) = packed::read(path, options)?;
+            let (ids, mut graph, mut summary) = packed::read(path, options)?;
+            if options.ignore_times {
+                graph = graph.without_times();
+                summary.time_column = None;
+            }
             return Ok(Self { ids, graph, summary });
         }
         let reading = Reading::new(origin.name(), options, Purpose::Graph, known);
@@ -83,7 +87,9 @@ impl EdgeList {
         }
         let Parsed { rows, mut plan } = parsed;
         let row_count = rows.count();
-        let Rows { edges, skipped, .. } = rows;
+        let Rows { mut edges, skipped, .. } = rows;
+        let undated_rows = edges.fill_missing_times();
+        let has_times = !edges.times.is_empty();
         let mut edges = SortedEdges::new(edges);
 
         let flag = reading.options.kind;
@@ -119,6 +125,9 @@ impl EdgeList {
             skipped,
             columns: plan.described_columns(),
             unused_columns: plan.unused_columns(),
+            time_column: plan.time_name().filter(|_| has_times),
+            undated_rows,
+            doubtful_time_column: plan.doubtful_time,
         };
         ids.layout = Some(Box::new(plan.layout));
         Ok(Self { ids, graph, summary })

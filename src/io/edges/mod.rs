@@ -19,6 +19,7 @@ mod rule;
 mod spelling;
 mod summary;
 
+pub use dates::parse_time;
 pub use list::EdgeList;
 pub use options::{Format, ReadOptions};
 pub use pairs::{PairList, read_held_out};

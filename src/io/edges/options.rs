@@ -33,8 +33,10 @@ pub struct ReadOptions {
     pub target_column: Option<String>,
     /// Weights for propagation and sampling. Those of repeated edges add up.
     pub weight_column: Option<String>,
-    /// Times, so that the newest edges are the ones held out.
+    /// When each link was made. By default, a column that is plainly a time.
     pub time_column: Option<String>,
+    /// No column gives times.
+    pub ignore_times: bool,
     /// Says which rows are links: 1 or true for a link, and 0, -1 or false for none.
     pub label_column: Option<String>,
     /// A row whose weight or rating is lower is no link, and its pair is never offered.
@@ -72,13 +74,12 @@ impl ReadOptions {
         if self.min_weight.is_some_and(|least| !least.is_finite()) {
             return refuse(message![named("min_weight"), " has to be a finite number"]);
         }
-        if self.min_weight.is_some() && self.every_row {
-            return refuse(message![
-                named("min_weight"),
-                " and ",
-                named("every_row"),
-                " contradict each other"
-            ]);
+        let contradictions = [
+            (self.min_weight.is_some() && self.every_row, "min_weight", "every_row"),
+            (self.time_column.is_some() && self.ignore_times, "time_column", "ignore_times"),
+        ];
+        if let Some((_, one, other)) = contradictions.into_iter().find(|&(are_both, ..)| are_both) {
+            return refuse(message![named(one), " and ", named(other), " contradict each other"]);
         }
         Ok(())
     }

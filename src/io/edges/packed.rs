@@ -4,15 +4,15 @@ use std::collections::HashMap;
 use std::io::Read;
 use std::path::Path;
 
-use safetensors::{Dtype, SafeTensors};
+use safetensors::SafeTensors;
 use serde::{Deserialize, Serialize};
 
 use super::options::ReadOptions;
 use super::summary::{PACKED_REASON, ReadSummary};
 use crate::error::AtPath;
-use crate::graph::{Attributes, Csr, Graph, IdType, Ids, Layout};
+use crate::graph::{Graph, IdType, Ids, Layout};
 use crate::io::output::OutputFile;
-use crate::io::tensors::{self, tensor, values};
+use crate::io::tensors;
 use crate::{Error, Result};
 
 /// The key of the one note in the file's header, which the library writes first.
@@ -56,15 +56,7 @@ pub fn write(
     force: bool,
 ) -> Result<()> {
     let file = OutputFile::create(path, force)?;
-    let mut arrays = tensors::of_graph(ids, graph);
-    if let Some((links, weights, times)) = graph.attributes().map(Attributes::parts) {
-        arrays.extend([
-            ("written_offsets", tensor(Dtype::U64, &[links.offsets().len()], links.offsets())),
-            ("written_targets", tensor(Dtype::U32, &[links.entries()], links.columns())),
-            ("weights", tensor(Dtype::F32, &[weights.len()], weights)),
-            ("times", tensor(Dtype::F64, &[times.len()], times)),
-        ]);
-    }
+    let arrays = tensors::of_graph(ids, graph);
     let about = About {
         summary: summary.clone(),
         first_target: ids.first_target(),
@@ -111,14 +103,6 @@ fn decode(bytes: &[u8]) -> Option<(Ids, Graph, ReadSummary)> {
     let (mut ids, graph) =
         tensors::to_graph(&file, about.summary.kind, about.first_target, id_types)?;
     ids.layout = about.layout;
-    let attributes = match values(&file, "written_offsets") {
-        Some(offsets) => {
-            let links = Csr::from_parts(offsets, values(&file, "written_targets")?, ids.len());
-            let links = links.filter(|links| links.rows() == ids.len())?;
-            Some(Attributes::from_parts(links, values(&file, "weights")?, values(&file, "times")?)?)
-        }
-        None => None,
-    };
     let summary = ReadSummary { kind_reason: PACKED_REASON.into(), ..about.summary };
-    Some((ids, graph.with_attributes(attributes), summary))
+    Some((ids, graph, summary))
 }

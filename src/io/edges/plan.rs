@@ -12,13 +12,22 @@ pub struct Plan {
     pub purpose: Purpose,
     pub label: Option<usize>,
     pub value: Option<(usize, ValueRole)>,
-    pub time: Option<usize>,
+    pub time: Option<TimeColumn>,
+    /// The name of a column of dates that is left out, since its days and months could be swapped.
+    pub doubtful_time: Option<String>,
     pub list_separator: Option<Separator>,
     pub claim: Claim,
     /// Whether a flag, a header or the format says which column is the source's.
     pub is_order_stated: bool,
     /// The first rows, for a question that comes up later.
     pub preview: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct TimeColumn {
+    pub column: usize,
+    /// The user chose it, so every link has to have a time there.
+    pub is_required: bool,
 }
 
 /// What a column of numbers beside the ids is known to be, which decides the rows that are links.
@@ -56,7 +65,7 @@ pub enum Claim {
 impl Plan {
     /// The columns that are read besides the ids.
     pub fn value_columns(&self) -> impl Iterator<Item = usize> {
-        [self.label, self.value.map(|(column, _)| column), self.time].into_iter().flatten()
+        [self.label, self.value.map(|(column, _)| column), self.layout.time].into_iter().flatten()
     }
 
     pub fn keeps_weights(&self) -> bool {
@@ -69,6 +78,12 @@ impl Plan {
         let ids = self.layout.ids;
         let are_unusual = self.layout.width > 0 && ids != [0, 1];
         self.layout.id_names().or(are_unusual.then(|| ids.map(|column| (column + 1).to_string())))
+    }
+
+    /// The header's name for the column of times, or else its number.
+    pub fn time_name(&self) -> Option<String> {
+        let column = self.layout.time?;
+        Some(self.layout.header.get(column).cloned().unwrap_or_else(|| (column + 1).to_string()))
     }
 
     /// Those that give the graph nothing.

@@ -29,6 +29,15 @@ pub struct ReadSummary {
     /// The header's names for the source and the target column, or their numbers if they are not the first two.
     pub columns: Option<[String; 2]>,
     pub unused_columns: usize,
+    /// The name or the number of the column that gave the links their times.
+    #[serde(default)]
+    pub time_column: Option<String>,
+    /// Links whose cell in a column of times held none.
+    #[serde(default)]
+    pub undated_rows: usize,
+    /// A column of dates that was left out, since its days and months could be swapped.
+    #[serde(default)]
+    pub doubtful_time_column: Option<String>,
 }
 
 pub fn describe_columns([source, target]: &[String; 2]) -> String {
@@ -55,6 +64,9 @@ impl ReadSummary {
         if let Some(columns) = &self.columns {
             message = message![message, "\n", describe_columns(columns)];
         }
+        if let Some(times) = self.describe_times() {
+            message = message![message, "\n", times];
+        }
         let dropped = self.dropped();
         if dropped.is_empty() {
             return message;
@@ -62,11 +74,40 @@ impl ReadSummary {
         message![message, "\ndropped: ", dropped.join(", ")]
     }
 
+    pub(crate) fn describe_times(&self) -> Option<Message> {
+        let source = format!("times come from column {:?} (", self.time_column.as_ref()?);
+        Some(message![source, Argument::on("ignore_times"), " leaves them out)"])
+    }
+
+    /// Why some or all links have no time, though a column seems to hold times.
+    pub(crate) fn time_warning(&self) -> Option<Message> {
+        if let Some(column) = &self.doubtful_time_column {
+            return Some(message![
+                format!(
+                    "the dates in column {column} could start with the day or the month, so they are left out; pass "
+                ),
+                Argument::on("day_first"),
+                " or ",
+                Argument::off("day_first")
+            ]);
+        }
+        let outcome = if self.time_column.is_some() {
+            "they count as the oldest"
+        } else {
+            "no times are used"
+        };
+        let rows = with_commas(self.undated_rows);
+        (self.undated_rows > 0)
+            .then(|| format!("{rows} of the rows have no readable time, so {outcome}").into())
+    }
+
     fn dropped(&self) -> Vec<String> {
+        // With times, a repeat counts as activity.
+        let duplicates = if self.time_column.is_some() { 0 } else { self.duplicates };
         let counts = [
             (self.unused_columns, "unused column"),
             (self.self_loops, "self-loop"),
-            (self.duplicates, "duplicate"),
+            (duplicates, "duplicate"),
         ];
         let described = counts.into_iter().filter_map(|(count, what)| match count {
             0 => None,

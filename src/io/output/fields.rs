@@ -2,8 +2,6 @@
 
 use std::io::{self, Write};
 
-use crate::graph::Pair;
-
 #[derive(Clone, Copy)]
 pub enum Cell<'a> {
     Text(&'a str),
@@ -24,25 +22,20 @@ fn write_quoted_if(out: &mut (impl Write + ?Sized), id: &str, quoted: bool) -> i
     }
 }
 
-/// Writes tab-separated edges that this crate's reader gives back exactly. `values` gives
-/// any further columns, each after its tab.
-pub fn write_edges<Name: AsRef<str>>(
+/// Writes a tab-separated edge that this crate's reader gives back exactly. `values` has any further
+/// columns, each after its tab.
+pub fn write_edge(
     out: &mut dyn Write,
-    pairs: impl Iterator<Item = Pair>,
-    name: impl Fn(u32) -> Name,
-    values: impl Fn(Pair) -> String,
+    [source, target]: [&str; 2],
+    values: &str,
 ) -> io::Result<()> {
-    for (pair, end) in pairs.flat_map(|pair| [(pair, 0), (pair, 1)]) {
-        let id = name(pair[end]);
-        let id = id.as_ref();
-        let fragile = id.starts_with(['#', '%', '/', '\u{feff}'])
+    let is_fragile = |id: &str| {
+        id.starts_with(['#', '%', '/', '\u{feff}'])
             || id.trim_ascii() != id
-            || id.contains(['\t', '"', '\n', '\r']);
-        write_quoted_if(out, id, fragile)?;
-        match end {
-            0 => out.write_all(b"\t")?,
-            _ => writeln!(out, "{}", values(pair))?,
-        }
-    }
-    Ok(())
+            || id.contains(['\t', '"', '\n', '\r'])
+    };
+    write_quoted_if(out, source, is_fragile(source))?;
+    out.write_all(b"\t")?;
+    write_quoted_if(out, target, is_fragile(target))?;
+    writeln!(out, "{values}")
 }

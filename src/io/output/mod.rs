@@ -11,7 +11,7 @@ mod staging;
 mod table;
 
 pub use aligned::aligned;
-pub use fields::{Cell, write_edges, write_field};
+pub use fields::{Cell, write_edge, write_field};
 pub use file::OutputFile;
 pub use folder::{Contents, OutputFolder};
 pub use split::SplitWriter;

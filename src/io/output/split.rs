@@ -2,12 +2,14 @@
 
 use std::io::{self, Write};
 
-use super::write_edges;
+use super::write_edge;
 use crate::graph::{Csr, Graph, Ids, Pair};
 
 pub struct SplitWriter<'a> {
     pub ids: &'a Ids,
     pub graph: &'a Graph,
+    /// A link has a row for each of its times, up to this one.
+    pub until: Option<f64>,
 }
 
 impl SplitWriter<'_> {
@@ -24,7 +26,7 @@ impl SplitWriter<'_> {
 
     /// The pairs of `seen` get the label 0, so that a run keeps them too.
     pub fn write(&self, out: &mut dyn Write, links: &Csr, seen: Option<&Csr>) -> io::Result<()> {
-        let Self { ids, graph } = *self;
+        let ids = self.ids;
         let columns = self.value_columns();
         if !columns.is_empty() {
             writeln!(out, "source\ttarget\t{}", columns.join("\t"))?;
@@ -35,14 +37,29 @@ impl SplitWriter<'_> {
         };
         let first = links.pairs().find(has_number);
         let ordered = first.into_iter().chain(links.pairs().filter(|&pair| Some(pair) != first));
-        let of_link = |link: Pair| {
-            let weight = graph.has_weights().then(|| graph.weight(link).to_string());
-            let time = graph.time(link).map(|time| time.to_string());
+        for link in ordered {
+            for values in self.values_of(link) {
+                write_edge(out, link.map(|node| ids.name(node)), &values)?;
+            }
+        }
+        let no_link = "\t".repeat(columns.len()) + "0";
+        let mut no_links = seen.into_iter().flat_map(Csr::pairs);
+        no_links.try_for_each(|pair| write_edge(out, pair.map(|node| ids.name(node)), &no_link))
+    }
+
+    /// What follows the ids in each of a link's rows. The rows share its weight.
+    fn values_of(&self, link: Pair) -> Vec<String> {
+        let graph = self.graph;
+        let times = graph.times(link);
+        let weight = graph.weight(link) / times.len().max(1) as f32;
+        let row = |time: Option<&f64>| {
+            let weight = graph.has_weights().then(|| weight.to_string());
             let label = graph.seen().map(|_| "1".to_owned());
-            [weight, time, label].into_iter().flatten().map(|value| format!("\t{value}")).collect()
+            let values = [weight, time.map(f64::to_string), label].into_iter().flatten();
+            values.map(|value| format!("\t{value}")).collect()
         };
-        write_edges(out, ordered, |node| ids.name(node), of_link)?;
-        let no_links = seen.into_iter().flat_map(Csr::pairs);
-        write_edges(out, no_links, |node| ids.name(node), |_| "\t".repeat(columns.len()) + "0")
+        let repeats =
+            times.iter().skip(1).filter(|&&time| self.until.is_none_or(|until| time <= until));
+        std::iter::once(times.first()).chain(repeats.map(Some)).map(row).collect()
     }
 }

@@ -42,7 +42,7 @@ pub fn normalised(
     let weight = |link: Pair| weight_of(graph, direction, link);
     // An upload that only counts memory asks for no value.
     let scales = LazyLock::new(|| {
-        let degrees = if graph.has_weights() {
+        let degrees = if graph.has_strengths() {
             Degrees::weighted(&pattern, weight)
         } else {
             Degrees::counted(&pattern, transposed)
@@ -58,14 +58,14 @@ pub fn normalised(
 
 #[inline]
 fn weight_of(graph: &Graph, direction: Direction, [row, column]: Pair) -> f32 {
-    if !graph.has_weights() || row == column {
+    if !graph.has_strengths() || row == column {
         return 1.0;
     }
     let one_way =
-        |link: Pair| if graph.outward().contains(link) { graph.weight(link) } else { 0.0 };
+        |link: Pair| if graph.outward().contains(link) { graph.strength(link) } else { 0.0 };
     match direction {
-        Direction::Outward => graph.weight([row, column]),
-        Direction::Inward => graph.weight([column, row]),
+        Direction::Outward => graph.strength([row, column]),
+        Direction::Inward => graph.strength([column, row]),
         Direction::Both | Direction::BothWithLoops => {
             one_way([row, column]).max(one_way([column, row]))
         }

@@ -200,10 +200,13 @@ fn add_row(
     // Blanks cut `2024-12-31 23:59` in two.
     let is_cut =
         |column: &usize| separator == Separator::Blanks && field(column + 1).get(2) == Some(&b':');
-    let whole_time =
-        plan.time.filter(is_cut).map(|column| [field(column), field(column + 1)].join(&b' '));
+    let whole_time = plan
+        .layout
+        .time
+        .filter(is_cut)
+        .map(|column| [field(column), field(column + 1)].join(&b' '));
     Ok(collector.add_row(|column| match &whole_time {
-        Some(time) if plan.time == Some(column) => Value::Text(time),
+        Some(time) if plan.layout.time == Some(column) => Value::Text(time),
         _ => Value::of_text(field(column)),
     })?)
 }

@@ -3,6 +3,7 @@
 use crate::graph::{Key, Kind, Layout, Side};
 use crate::io::edges::collector::{Collector, Parsed};
 use crate::io::edges::options::{Purpose, Reading};
+use crate::io::edges::plan::TimeColumn;
 use crate::io::edges::plan::{Claim, Plan, ValueRole};
 use crate::io::matrix::{Entries, check_limits, is_nearly_empty, out_of_range};
 use crate::io::value::Value;
@@ -35,7 +36,7 @@ impl MatrixReader {
             return Err("a matrix has no columns to choose: its rows are the sources".into());
         }
         let plan = plan(reading)?;
-        let is_value_chosen = plan.label.or(plan.time).is_some() || plan.keeps_weights();
+        let is_value_chosen = plan.label.or(plan.layout.time).is_some() || plan.keeps_weights();
         let keeps_zeros = plan.value_columns().next().is_some();
         Ok(Self {
             shape,
@@ -95,12 +96,13 @@ fn plan(reading: Reading) -> Result<Plan, String> {
             ids: [0, 1],
             min_weight: reading.min_weight(),
             every_row,
+            time: is_time.then_some(VALUES),
             ..Layout::default()
         },
         purpose,
         label: is_label.then_some(VALUES),
         value: role.map(|role| (VALUES, role)),
-        time: is_time.then_some(VALUES),
+        time: is_time.then_some(TimeColumn { column: VALUES, is_required: true }),
         is_order_stated: true,
         ..Plan::default()
     })

@@ -14,4 +14,5 @@ pub mod planning;
 pub mod question;
 pub mod sample;
 mod shapes;
+mod times;
 pub mod values;

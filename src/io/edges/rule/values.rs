@@ -1,14 +1,14 @@
-//! Which columns say whether a row is a link, and give its weight and its time.
+//! Which columns say whether a row is a link, and give its weight.
 
 use super::earlier::same_column;
 use super::look::Look;
 use super::sample::Sample;
+use super::times;
 use crate::graph::Layout;
-use crate::io::edges::dates;
 use crate::io::edges::options::{Purpose, Reading};
 use crate::io::edges::plan::{Plan, ValueRole};
 use crate::io::header::{Name, Role};
-use crate::message::{Argument, Choice, Message, message};
+use crate::message::{Argument, Message, message};
 
 const LABELS: &str = "label link is_link linked click clicked is_click liked purchased bought";
 const WEIGHTS: &str = "weight edge_weight count quantity qty";
@@ -51,14 +51,14 @@ pub fn choose(plan: &mut Plan, sample: &Sample, reading: Reading) -> Result<(), 
     plan.layout.weight = weight.or_else(|| as_earlier(|layout| layout.weight));
     plan.layout.min_weight = reading.min_weight();
     plan.layout.every_row = reading.takes_every_row();
-    plan.time = if is_graph { chosen(&options.time_column, true)? } else { None };
+    let time = chosen(&options.time_column, is_graph)?;
     plan.label = plan.layout.label;
     plan.value = plan.layout.weight.map(|column| (column, ValueRole::ChosenWeight));
     if !plan.layout.every_row {
         plan.label = plan.label.or_else(|| named_label(sample, ids));
         // Labels leave nothing for a value to say, unless the user sets a least one.
         if plan.label.is_none() || plan.layout.min_weight.is_some() {
-            plan.value = plan.value.or_else(|| unchosen_value(sample, ids, plan.time));
+            plan.value = plan.value.or_else(|| unchosen_value(sample, ids, time));
         }
     }
     // A later file may be plain pairs, which someone has filtered already.
@@ -80,12 +80,7 @@ pub fn choose(plan: &mut Plan, sample: &Sample, reading: Reading) -> Result<(), 
             &[],
         ));
     }
-    plan.layout.day_first =
-        options.day_first.or(reading.earlier.and_then(|layout| layout.day_first));
-    if let Some(column) = plan.time.filter(|_| plan.layout.day_first.is_none()) {
-        plan.layout.day_first = Some(day_comes_first(sample, column)?);
-    }
-    Ok(())
+    times::choose(plan, time, sample, reading)
 }
 
 /// The first column of numbers beside the ids whose name passes.
@@ -132,18 +127,4 @@ fn unchosen_value(
     let rating = || Some((named(sample, ids, is_rating)?, ValueRole::Rating));
     let weight = named(sample, ids, |name| name.is_any(WEIGHTS));
     weight.map(|column| (column, ValueRole::Weight)).or_else(rating).or_else(third)
-}
-
-fn day_comes_first(sample: &Sample, column: usize) -> Result<bool, Message> {
-    dates::day_comes_first(sample.cells(column)).ok_or_else(|| {
-        let choices = [
-            Choice::new([Argument::on("day_first")], "if 01/02/2024 is in February"),
-            Choice::new([Argument::off("day_first")], "if it is in January"),
-        ];
-        let cause = format!(
-            "the dates in column {} could start with the day or the month",
-            sample.word(column)
-        );
-        sample.ask(cause, &choices)
-    })
 }

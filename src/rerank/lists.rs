@@ -1,14 +1,48 @@
-//! Lists that are longer than the second stage has candidates for.
+//! Lists in the order of the second stage.
 
 use hashbrown::HashSet;
 
+use super::candidates::Candidates;
 use crate::Result;
+use crate::gpu::Matrix;
 use crate::graph::NodeScores;
+use crate::ops::{self, RankedLists};
 use crate::ranking::{EmbeddingRanker, Ranker, Request};
+
+/// Lists the candidates that the network scores highest.
+pub struct BestCandidates<'a> {
+    candidates: Candidates<'a>,
+    lists: RankedLists,
+}
+
+impl<'a> BestCandidates<'a> {
+    pub fn new(mut candidates: Candidates<'a>, weights: &Matrix, k: usize) -> Self {
+        let Candidates { first_stage, pairs, program, .. } = &mut candidates;
+        let scored = pairs.score(program, weights);
+        let lists = RankedLists::new(program.gpu(), pairs.query.slots, k);
+        ops::best_of(program, &pairs.query, &scored, first_stage.request.seed, &lists);
+        first_stage.request.k = k;
+        Self { candidates, lists }
+    }
+}
+
+impl Ranker for BestCandidates<'_> {
+    fn request(&self) -> &Request<'_> {
+        &self.candidates.first_stage.request
+    }
+
+    fn lists(&self, batch: &[u32]) -> Result<Vec<NodeScores>> {
+        self.candidates.load(batch);
+        self.candidates.program.run()?;
+        let mut lists = self.lists.read()?;
+        lists.truncate(batch.len());
+        Ok(lists)
+    }
+}
 
 /// Lists all the candidates of the second stage, and then goes on in the order of the embeddings.
 pub struct LongLists<'a> {
-    pub second_stage: EmbeddingRanker<'a>,
+    pub second_stage: BestCandidates<'a>,
     /// It has the length that was asked for.
     pub embeddings: EmbeddingRanker<'a>,
 }

@@ -1,0 +1,116 @@
+//! The links that the second stage learns from, and that the embeddings must not have seen by then.
+
+use crate::graph::{self, Chronology, FEW_SOURCES, Graph, HeldOut, Pair};
+use crate::models::Recipe;
+
+/// At most one link in this many is hidden at random, or as one of its source's last.
+const LINKS_PER_HIDDEN: usize = 10;
+/// With times, the shares of the links that were still to come at each moment.
+const MOMENTS: [f64; 4] = [0.25, 0.16, 0.1, 0.04];
+/// The most of a source's last links that are hidden.
+const LAST_LINKS: usize = 8;
+
+pub struct Hidden {
+    /// What the embeddings are trained on.
+    pub visible: Graph,
+    /// Without times there is only one.
+    pub lessons: Vec<Lesson>,
+    /// The training links that even the last lesson's graph lacks.
+    pub never_shown: Vec<Pair>,
+}
+
+/// A graph, and links that it lacks.
+pub struct Lesson {
+    /// What the graph has gained since the lesson before.
+    pub shown: Vec<Pair>,
+    pub question: Question,
+    pub wanted: HeldOut,
+    /// The most of the wanted links that become examples.
+    pub most_examples: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Question {
+    RandomLinks,
+    /// All the links that were made after a moment.
+    WhatFollowed,
+    /// Each source's own last links, whenever it made them.
+    LastLinks,
+}
+
+impl Lesson {
+    fn new(shown: Vec<Pair>, question: Question, wanted: &[Pair], most_examples: usize) -> Self {
+        let most_examples = most_examples.min(wanted.len());
+        Self { shown, question, wanted: HeldOut::from_pairs(wanted), most_examples }
+    }
+}
+
+impl Hidden {
+    /// `None` if the recipe has no second stage.
+    pub fn new(train: &Graph, recipe: &Recipe) -> Option<Self> {
+        if !recipe.rerank {
+            return None;
+        }
+        // The second stage needs these anyway, and every graph made from this one then inherits them.
+        train.inward();
+        let count = recipe.rerank_links.min(train.edges() / LINKS_PER_HIDDEN);
+        // The validation edges were drawn with the seed itself.
+        let other_seed = !recipe.seed;
+        Some(if train.has_times() {
+            Self::by_time(train, count, recipe.rerank_links, other_seed)
+        } else {
+            Self::at_random(train, count, recipe.rerank_links, other_seed)
+        })
+    }
+
+    fn at_random(train: &Graph, count: usize, most_examples: usize, seed: u32) -> Self {
+        let split = graph::split(train, count, 0, seed);
+        let mirrored = mirrored(train, &split.valid).take(most_examples - count);
+        let wanted: Vec<_> = split.valid.iter().copied().chain(mirrored).collect();
+        let lesson = Lesson::new(Vec::new(), Question::RandomLinks, &wanted, most_examples);
+        Self { visible: split.train, lessons: vec![lesson], never_shown: split.valid }
+    }
+
+    fn by_time(train: &Graph, most_last_links: usize, most_examples: usize, seed: u32) -> Self {
+        let to_come = MOMENTS.map(|share| (share * train.edges() as f64) as usize);
+        let [after_first, .., after_last] = to_come;
+        let newest: Vec<_> = Chronology::of(train, seed).links().take(after_first).collect();
+        let mut visible = train.without(&newest);
+
+        let mut lessons = Vec::new();
+        let mut earlier_count = after_first;
+        for count in to_come {
+            let mut wanted = visible.between_linked_nodes(&newest[count..], &newest[..count]);
+            wanted.extend(mirrored(train, &wanted).collect::<Vec<_>>());
+            let shown = newest[count..earlier_count].to_vec();
+            let share = most_examples.div_ceil(MOMENTS.len());
+            lessons.push(Lesson::new(shown, Question::WhatFollowed, &wanted, share));
+            earlier_count = count;
+        }
+
+        // In a log of ratings, say, a moment is followed by a handful of known sources. Only then are
+        // last links asked for, since their graph gives away the future of the other sources.
+        if lessons.iter().all(|lesson| lesson.wanted.sources().len() < FEW_SOURCES) {
+            let links = Chronology::of(&visible, seed).last_of_sources(most_last_links, LAST_LINKS);
+            visible = visible.without(&links);
+            for lesson in &mut lessons {
+                lesson.most_examples = lesson.most_examples.min(most_examples / 2 / MOMENTS.len());
+            }
+            let lesson = Lesson::new(Vec::new(), Question::LastLinks, &links, most_examples / 2);
+            lessons[0].shown = links;
+            lessons.insert(0, lesson);
+        }
+        Self { visible, lessons, never_shown: newest[..after_last].to_vec() }
+    }
+}
+
+/// Seen from its other end, an undirected link is one more example.
+fn mirrored(graph: &Graph, links: &[Pair]) -> impl Iterator<Item = Pair> {
+    let links = if graph.is_directed() { &[] } else { links };
+    links.iter().map(|&[a, b]| [b, a])
+}
+
+/// The graph that the embeddings are trained on.
+pub fn visible<'a>(train: &'a Graph, hidden: Option<&'a Hidden>) -> &'a Graph {
+    hidden.map_or(train, |hidden| &hidden.visible)
+}

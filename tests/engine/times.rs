@@ -1,0 +1,167 @@
+//! Reading times, the ages that follow from them, and holding out the latest links.
+
+use std::collections::HashSet;
+
+use proptest::collection::vec;
+use proptest::prelude::*;
+use rand::seq::SliceRandom;
+use xgcn_gpu::graph::{Chronology, Pair, split};
+use xgcn_gpu::rerank::{FeatureSet, Observations};
+use xgcn_gpu::{EdgeList, Graph, HeldOut, Kind, ReadOptions};
+
+use crate::common::log::{USERS, as_csv, purchases};
+use crate::common::{rng, seeded};
+
+fn read(text: &str, change: impl FnOnce(&mut ReadOptions)) -> EdgeList {
+    let mut options = ReadOptions::default();
+    change(&mut options);
+    EdgeList::read_from(text.as_bytes(), "log", &options).unwrap()
+}
+
+fn graph_of(rows: &[[u32; 3]]) -> Graph {
+    read(&as_csv(rows), |_| {}).graph
+}
+
+fn timed(rows: &[[u32; 3]], kind: Kind) -> Graph {
+    let lines: String = rows.iter().map(|[a, b, time]| format!("{a},{b},{time}\n")).collect();
+    read(&format!("from,to,time\n{lines}"), |options| options.kind = Some(kind)).graph
+}
+
+fn sources(links: &[Pair]) -> usize {
+    links.iter().map(|link| link[0]).collect::<HashSet<_>>().len()
+}
+
+#[test]
+fn only_a_column_that_is_plainly_a_time_is_taken() {
+    for (header, values, taken) in [
+        ("timestamp", ["1", "2"], Some("timestamp")),
+        ("rating,unixReviewTime", ["5,1600000000", "4,1600000001"], Some("unixReviewTime")),
+        ("InvoiceDate", ["2024-01-31", "2024-02-01"], Some("InvoiceDate")),
+        ("signup_date,bought", ["2020-01-01,2024-01-31"; 2], Some("bought")),
+        ("release_date", ["2020-01-01"; 2], None),
+        ("year", ["1999", "2004"], None),
+        ("watch_time", ["31", "420"], None),
+        ("revenue", ["1600000000", "1700000000"], None),
+        ("time", ["10:30:00", "11:00:00"], None),
+    ] {
+        let text = format!("user,item,{header}\na,x,{}\nb,y,{}\n", values[0], values[1]);
+        let edges = read(&text, |_| {});
+        assert_eq!(edges.summary.time_column.as_deref(), taken, "{header}");
+        assert_eq!(edges.graph.has_times(), taken.is_some(), "{header}");
+        assert!(!read(&text, |options| options.ignore_times = true).graph.has_times());
+    }
+    assert_eq!(
+        read("a b 1600000000\nb c 1600000009\n", |_| {}).graph.time([1, 2]),
+        Some(1600000009.0)
+    );
+}
+
+#[test]
+fn a_column_that_nobody_chose_never_stops_the_reading() {
+    let edges = read("user,item,date\na,x,2024-01-02\nb,x,\nc,x,2024-01-01\n", |_| {});
+    assert_eq!(edges.summary.undated_rows, 1);
+    assert_eq!(edges.graph.time([1, 3]), edges.graph.time([2, 3]));
+
+    let doubtful = "user,item,date\na,x,01/02/2024\nb,x,03/04/2024\n";
+    let edges = read(doubtful, |_| {});
+    assert!(edges.summary.doubtful_time_column.is_some() && !edges.graph.has_times());
+    assert!(read(doubtful, |options| options.day_first = Some(true)).graph.has_times());
+}
+
+#[test]
+fn an_age_is_the_share_of_later_rows_and_no_later_repeat_is_seen() {
+    let rows = [[0, 1, 10], [1, 2, 20], [0, 1, 20], [2, 3, 5000], [0, 1, 6000]];
+    let graph = timed(&rows, Kind::Directed);
+    let ages = |graph: &Graph| -> Vec<_> {
+        graph.events().iter().map(|event| (event.link, (30.0 * event.age).round())).collect()
+    };
+    let whole = [([0, 1], 27.0), ([0, 1], 18.0), ([0, 1], 3.0), ([1, 2], 18.0), ([2, 3], 9.0)];
+    assert_eq!(ages(&graph), whole);
+    let earlier = graph.without(&[[2, 3]]);
+    assert_eq!(ages(&earlier), [([0, 1], 25.0), ([0, 1], 10.0), ([1, 2], 10.0)]);
+    assert_eq!(ages(&earlier.with(&[[2, 3]])), whole);
+}
+
+#[test]
+fn equal_and_shuffled_times_tell_nothing() {
+    let mut rows = purchases(4000);
+    assert!(graph_of(&rows).has_telling_times());
+    let in_two_steps: Vec<_> = rows.iter().map(|&[a, b, time]| [a, b, time / 120_000]).collect();
+    assert!(graph_of(&in_two_steps).has_telling_times());
+    let equal: Vec<_> = rows.iter().map(|&[a, b, _]| [a, b, 7]).collect();
+    assert!(!graph_of(&equal).has_telling_times());
+    for seed in 0..10 {
+        let mut times: Vec<_> = rows.iter().map(|row| row[2]).collect();
+        times.shuffle(&mut rng(seed));
+        rows.iter_mut().zip(times).for_each(|(row, time)| row[2] = time);
+        assert!(!graph_of(&rows).has_telling_times(), "{seed}");
+    }
+}
+
+#[test]
+fn the_latest_links_come_from_many_sources() {
+    let mut rows = purchases(4000);
+    let graph = graph_of(&rows);
+    let parts = split(&graph, 300, 300, 0);
+    let times = |links: &[Pair]| -> Vec<_> {
+        links.iter().map(|&link| graph.time(link).unwrap() as u32).collect()
+    };
+    assert!(parts.train.present().unwrap() < f64::from(*times(&parts.valid).iter().min().unwrap()));
+    assert!(times(&parts.valid).iter().max() < times(&parts.test).iter().min());
+
+    // Each user now does everything in one sitting, as people rate films.
+    rows.iter_mut().for_each(|row| row[2] = 10_000 * row[0] + row[1]);
+    let graph = graph_of(&rows);
+    let parts = split(&graph, 300, 300, 0);
+    assert!(sources(&parts.test) == 300 && sources(&parts.valid) > 290);
+    for &[user, item] in &parts.test {
+        let mut earlier = parts.train.outward().row(user as usize).iter();
+        assert!(earlier.all(|&other| graph.time([user, other]) < graph.time([user, item])));
+    }
+}
+
+#[test]
+fn the_forecast_learns_that_young_items_sell() {
+    let graph = graph_of(&purchases(8000));
+    let newest: Vec<_> = Chronology::of(&graph, 0).links().take(graph.edges() / 5).collect();
+    let past = graph.without(&newest);
+    let mut followed = newest.clone();
+    followed.retain(|&[_, item]| past.inward().degree(item as usize) > 0);
+    let mut observations = Observations::default();
+    observations.add(&past, &HeldOut::from_pairs(&followed));
+
+    let set = FeatureSet::WithActivity(observations.fit());
+    let rows = set.complete(vec![0.0; 4 * graph.nodes()], &graph);
+    let forecast = |node: usize| rows[(node + 1) * set.node_columns() - 1];
+    let first_sale = |item: usize| {
+        let buyers = graph.inward().row(item).iter();
+        buyers.map(|&user| graph.time([user, item as u32]).unwrap() as u32).min()
+    };
+    let mut items: Vec<_> = (USERS as usize..graph.nodes()).collect();
+    items.sort_by_key(|&item| first_sale(item));
+    let best_of_old =
+        items[..items.len() - 50].iter().map(|&item| forecast(item)).fold(f32::MIN, f32::max);
+    assert!(items[items.len() - 20..].iter().all(|&item| forecast(item) > best_of_old));
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn ages_follow_neither_the_unit_nor_how_rows_are_written(rows in vec([0..8u32, 8..16u32, 0..20u32], 1..30)) {
+        let graph = timed(&rows, Kind::Undirected);
+        let rewritten = rows.iter().rev().flat_map(|&[a, b, time]| [[a, b], [b, a]].map(|[a, b]| [a, b, 1000 * time * time + 5]));
+        prop_assert_eq!(graph.events(), timed(&rewritten.collect::<Vec<_>>(), Kind::Undirected).events());
+    }
+
+    #[test]
+    fn a_split_by_time_loses_no_link(rows in vec([0..8u32, 8..16u32, 0..20u32], 1..40), valid in 0..9usize, test in 0..9usize) {
+        for kind in [Kind::Directed, Kind::Undirected] {
+            let graph = timed(&rows, kind);
+            let parts = split(&graph, valid, test, 1);
+            prop_assert!(parts.train.edges() > 0);
+            prop_assert_eq!(parts.train.edges() + parts.valid.len() + parts.test.len(), graph.edges());
+            prop_assert_eq!(parts.train.with(&parts.valid).with(&parts.test).events(), graph.events());
+        }
+    }
+}
