@@ -1,7 +1,9 @@
 """What the command can do, Python can too, with the same results."""
 
+import datetime
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import xgcn_gpu
 from conftest import command
@@ -44,3 +46,14 @@ def test_score_metrics_and_unused_settings():
     assert ours["auc"] > 0.5 and ours == {key: theirs[key] for key in ours}
     with pytest.raises(ValueError, match="pass negatives"):
         model.score_metrics(best)
+
+
+def test_the_dates_of_a_data_frame_are_used_unasked():
+    edges = pd.read_csv("edges.txt", sep="\t", names=["user", "friend"])
+    edges["bought"] = pd.date_range("2024-01-01", periods=len(edges), freq="h", tz="UTC")
+    assert xgcn_gpu.inspect(edges)["time_column"] == "bought"
+    assert xgcn_gpu.inspect(edges, ignore_times=True)["time_column"] is None
+    assert xgcn_gpu.split(edges, "parts", at=edges["bought"].iloc[-100])["test"] == 100
+    assert xgcn_gpu.split(edges, "others", at=datetime.date(2024, 1, 2))["train"] == 24
+    ours = xgcn_gpu.bench(edges, "popularity,recent-popularity", seeds=1, progress=False)
+    assert ours.table["error"].isna().all()

@@ -113,6 +113,10 @@ class Model:
     ) -> dict[str, Any]:
         """`recall@K` and `ndcg@K` on held-out edges, at 20, 50, 100 and each `k`.
 
+        `recall_margin@K` and `ndcg_margin@K` are half the width of their 95% intervals.
+        `coverage@K` is the share of the targets that the lists show, and `popular@K` the share of
+        the lists that goes to the most linked 1% of the targets.
+
         `edges` and `reading` are as for `train`.
         """
         test, options = read(edges, reading)

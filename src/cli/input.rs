@@ -46,7 +46,7 @@ pub struct Input {
     #[arg(long, value_name = "COLUMN")]
     time_column: Option<String>,
     /// Take no times from any column
-    #[arg(long, conflicts_with = "time_column")]
+    #[arg(long, conflicts_with = "time_column", hide_short_help = true)]
     ignore_times: bool,
     /// In dates like 01/02/2024, the day comes first
     #[arg(long, conflicts_with = "month_first", hide_short_help = true)]

@@ -11,8 +11,9 @@ use super::{Csr, Pair};
 #[derive(Debug)]
 pub struct Attributes {
     links: Csr,
-    /// Empty, or one for each link.
+    /// Empty, or one for each of a link's [rows](Self::rows_of).
     weights: Vec<f32>,
+    /// Of a whole link.
     mean_weight: f32,
     times: Option<Times>,
 }
@@ -36,17 +37,6 @@ pub struct EdgeRows {
 }
 
 impl Times {
-    /// From pairs of a link's entry and a time, in any order.
-    fn new(links: usize, mut dated: Vec<(usize, f64)>) -> Self {
-        dated.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-        dated.dedup();
-        let mut offsets = vec![0; links + 1];
-        dated.iter().for_each(|&(entry, _)| offsets[entry + 1] += 1);
-        (0..links).for_each(|entry| offsets[entry + 1] += offsets[entry]);
-        let values = dated.into_iter().map(|(_, time)| time).collect();
-        Self { offsets, values, ranks: OnceLock::new() }
-    }
-
     /// `None` unless each link has at least one time, and all are finite.
     pub fn from_parts(offsets: Vec<usize>, values: Vec<f64>) -> Option<Self> {
         let is_sound = offsets.first() == Some(&0)
@@ -92,25 +82,40 @@ impl Times {
 }
 
 impl Attributes {
-    /// From a value for each of `rows`, which are entries of `links` or else are left out. Repeated
-    /// rows add their weights.
+    /// From a value for each of `rows`, which are entries of `links` or else are left out. Rows of one
+    /// link and time become one, with the sum of their weights.
     pub fn new(
         links: Csr,
         rows: impl Iterator<Item = Pair>,
         row_weights: &[f32],
         row_times: &[f64],
     ) -> Self {
-        let mut sums = vec![0.0; if row_weights.is_empty() { 0 } else { links.entries() }];
-        let mut dated = Vec::with_capacity(row_times.len());
-        for (row, pair) in rows.enumerate() {
-            let Some(entry) = links.position(pair) else { continue };
-            if let Some(&weight) = row_weights.get(row) {
-                sums[entry] += f64::from(weight);
+        let entries = rows.enumerate().filter_map(|(row, pair)| Some((row, links.position(pair)?)));
+        if row_times.is_empty() {
+            let mut sums = vec![0.0; links.entries()];
+            for (row, entry) in entries {
+                sums[entry] += f64::from(row_weights[row]);
             }
-            dated.extend(row_times.get(row).map(|&time| (entry, time)));
+            return Self::of(links, sums.iter().map(|&sum| sum as f32).collect(), None);
         }
-        let times = (!row_times.is_empty()).then(|| Times::new(links.entries(), dated));
-        Self::of(links, sums.iter().map(|&sum| sum as f32).collect(), times)
+        let mut dated: Vec<_> = entries.map(|(row, entry)| (entry, row_times[row], row)).collect();
+        dated.par_sort_unstable_by(|a, b| {
+            a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)).then(a.2.cmp(&b.2))
+        });
+        let mut offsets = vec![0; links.entries() + 1];
+        let mut values = Vec::new();
+        let mut weights = Vec::new();
+        for of_one_time in dated.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)) {
+            let (entry, time, _) = of_one_time[0];
+            values.push(time);
+            offsets[entry + 1] = values.len();
+            if !row_weights.is_empty() {
+                let sum: f64 =
+                    of_one_time.iter().map(|&(.., row)| f64::from(row_weights[row])).sum();
+                weights.push(sum as f32);
+            }
+        }
+        Self::of(links, weights, Some(Times { offsets, values, ranks: OnceLock::new() }))
     }
 
     pub fn from_rows(nodes: usize, rows: &EdgeRows) -> Self {
@@ -118,34 +123,35 @@ impl Attributes {
         Self::new(links, rows.pairs.iter().copied(), &rows.weights, &rows.times)
     }
 
-    /// Rows that give these attributes again. A link's first row has all of its weight.
+    /// Rows that give these attributes again.
     fn to_rows(&self) -> EdgeRows {
-        let mut rows = EdgeRows::default();
-        for (entry, link) in self.links.pairs().enumerate() {
-            let count = self.times.as_ref().map_or(1, |times| times.span(entry).len());
-            rows.pairs.extend(std::iter::repeat_n(link, count));
-            if let Some(&weight) = self.weights.get(entry) {
-                rows.weights.push(weight);
-                rows.weights.resize(rows.pairs.len(), 0.0);
-            }
+        let entries = self.links.pairs().enumerate();
+        let pairs = entries.flat_map(|(entry, link)| self.rows_of(entry).map(move |_| link));
+        EdgeRows {
+            pairs: pairs.collect(),
+            weights: self.weights.clone(),
+            times: self.times.as_ref().map_or_default(|times| times.values.clone()),
         }
-        rows.times = self.times.as_ref().map_or_default(|times| times.values.clone());
-        rows
     }
 
-    /// `None` unless there are no weights or one for each link, and times likewise.
+    /// `None` unless there are no times or some for each link, and no weights or one for each row.
     pub fn from_parts(links: Csr, weights: Vec<f32>, times: Option<Times>) -> Option<Self> {
-        let is_sound = (weights.is_empty() || weights.len() == links.entries())
+        let rows = times.as_ref().map_or(links.entries(), |times| times.values.len());
+        let is_sound = (weights.is_empty() || weights.len() == rows)
             && times.as_ref().is_none_or(|times| times.offsets.len() == links.entries() + 1);
         is_sound.then(|| Self::of(links, weights, times))
     }
 
     fn of(links: Csr, weights: Vec<f32>, times: Option<Times>) -> Self {
-        let mean_weight = match weights.len() {
-            0 => 1.0,
-            len => (weights.iter().copied().map(f64::from).sum::<f64>() / len as f64) as f32,
-        };
+        let total: f64 = weights.iter().copied().map(f64::from).sum();
+        let mean_weight =
+            if weights.is_empty() { 1.0 } else { (total / links.entries() as f64) as f32 };
         Self { links, weights, mean_weight, times }
+    }
+
+    /// A link has a row for each of its times, or without times, one.
+    pub fn rows_of(&self, entry: usize) -> Range<usize> {
+        self.times.as_ref().map_or(entry..entry + 1, |times| times.span(entry))
     }
 
     /// The numbers rise, so the links keep their order.
@@ -155,7 +161,8 @@ impl Attributes {
 
     /// `None` if nothing is left.
     pub fn without_times(&self) -> Option<Self> {
-        self.has_weights().then(|| Self::of(self.links.clone(), self.weights.clone(), None))
+        let rows = || EdgeRows { times: Vec::new(), ..self.to_rows() };
+        self.has_weights().then(|| Self::from_rows(self.links.rows(), &rows()))
     }
 
     pub fn links(&self) -> &Csr {
@@ -178,10 +185,15 @@ impl Attributes {
         self.mean_weight
     }
 
+    /// Those of the link's rows. Empty for a link from elsewhere.
+    pub fn weights_of(&self, link: Pair) -> &[f32] {
+        let entry = self.has_weights().then(|| self.links.position(link)).flatten();
+        entry.map_or_default(|entry| &self.weights[self.rows_of(entry)])
+    }
+
     /// A link from elsewhere has the mean weight.
     pub fn weight(&self, link: Pair) -> f32 {
-        let weight = self.links.position(link).and_then(|entry| self.weights.get(entry));
-        weight.copied().unwrap_or(self.mean_weight)
+        self.weights_of(link).iter().copied().reduce(|a, b| a + b).unwrap_or(self.mean_weight)
     }
 
     pub fn times_of(&self, link: Pair) -> &[f64] {
@@ -203,7 +215,6 @@ impl Attributes {
     /// new link has the mean weight and the newest time.
     pub fn extended(&self, links: &[Pair], theirs: Option<&Self>) -> Self {
         let mut rows = self.to_rows();
-        let their_weights = theirs.filter(|theirs| theirs.has_weights());
         let [_, newest] = self.times().map_or_default(Times::oldest_and_newest);
         for &link in links {
             // A time that the link has already adds no repeat.
@@ -211,18 +222,17 @@ impl Attributes {
             let times =
                 theirs.map(|theirs| theirs.times_of(link)).filter(|times| !times.is_empty());
             let times = times.unwrap_or(&stand_in);
-            let first_row = rows.pairs.len();
             rows.pairs.extend(times.iter().map(|_| link));
             if self.times.is_some() {
                 rows.times.extend(times);
             }
             if self.has_weights() {
+                let given = theirs.map_or_default(|theirs| theirs.weights_of(link));
+                rows.weights.extend(given);
+                if given.is_empty() && !self.links.contains(link) {
+                    rows.weights.push(self.mean_weight);
+                }
                 rows.weights.resize(rows.pairs.len(), 0.0);
-                rows.weights[first_row] = match their_weights {
-                    Some(theirs) => theirs.weight(link),
-                    None if self.links.contains(link) => 0.0,
-                    None => self.mean_weight,
-                };
             }
         }
         Self::from_rows(self.links.rows(), &rows)

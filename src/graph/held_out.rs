@@ -93,7 +93,7 @@ impl HeldOut {
             let target = ids.find(Side::Target, &edges.name(target))?;
             (source != target).then_some([source, target])
         };
-        let seen = edges.seen.iter().filter_map(nodes_of).collect();
+        let seen = edges.seen.iter().filter_map(|(keys, _)| nodes_of(keys)).collect();
         let attributes = (graph.has_times() && edges.times.iter().any(|time| time.is_finite()))
             .then(|| {
                 let dated = edges.pairs().zip(&edges.times).filter(|(_, time)| time.is_finite());

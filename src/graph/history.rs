@@ -16,7 +16,7 @@ pub struct Event {
     /// An undirected link comes in one direction only.
     pub link: Pair,
     pub age: f32,
-    /// Its share of the link's weight, where the mean weight of a link is one. Without weights, one.
+    /// Its weight, where the mean weight of a link is one. Without weights, one.
     pub weight: f32,
 }
 
@@ -73,10 +73,11 @@ impl Graph {
 
     /// The part of a link's weight that its rows up to the [`present`](Self::present) have given it.
     pub fn weight_so_far(&self, link: Pair) -> f32 {
-        if !self.has_weights() || self.times(link).is_empty() {
+        let weights = self.row_weights(link);
+        if weights.is_empty() || !self.has_times() {
             return self.weight(link);
         }
-        self.weight(link) * self.times_so_far(link).len() as f32 / self.times(link).len() as f32
+        weights[..self.times_so_far(link).len()].iter().sum()
     }
 
     /// How much a link counts when vectors are propagated: its weight, and more if it was used lately.
@@ -102,24 +103,22 @@ impl Graph {
         let Some(attributes) = self.attributes() else {
             return self.links().map(|link| undated(link, 1.0)).collect();
         };
-        let relative_weight = |entry: usize| {
-            attributes.weights().get(entry).map(|weight| weight / attributes.mean_weight())
+        let weight_of = |row: usize| {
+            attributes.weights().get(row).map_or(1.0, |weight| weight / attributes.mean_weight())
         };
         let links = attributes.links().pairs().enumerate();
         let links = links.filter(|&(_, link)| self.outward().contains(link));
         let Some((times, present)) = attributes.times().zip(self.present_moment()) else {
-            let events =
-                links.map(|(entry, link)| undated(link, relative_weight(entry).unwrap_or(1.0)));
+            let events = links.map(|(entry, link)| undated(link, weight_of(entry)));
             return events.collect();
         };
         let ranks = times.ranks();
         let mut events = Vec::new();
         for (entry, link) in links {
             let span = times.span(entry);
-            let weight = relative_weight(entry).map_or(1.0, |whole| whole / span.len() as f32);
             for row in span.take_while(|&row| times.values()[row] <= present.time) {
                 let age = present.age(ranks[row]);
-                events.push(Event { link, age, weight });
+                events.push(Event { link, age, weight: weight_of(row) });
             }
         }
         events
@@ -140,7 +139,8 @@ impl Graph {
     }
 
     /// Whether a node's rows lie closer together in time than they would by chance. They do in any
-    /// real log, since nodes come, go and act in bursts. Equal or shuffled times fail the test.
+    /// real log, since nodes come, go and act in bursts. Equal or shuffled times fail the test,
+    /// and so do those that date the target and not the link.
     pub fn has_telling_times(&self) -> bool {
         /// The standard deviation of the difference between the logarithms of two random gaps.
         const DEVIATION: f64 = 1.8;
@@ -149,6 +149,9 @@ impl Graph {
             return false;
         }
         let mut events = self.events();
+        if self.is_directed() && are_dates_of_targets(&events, self.nodes()) {
+            return false;
+        }
         events.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
         let by_chance = log_gaps(&events, self.nodes());
         // The sort is stable, so rows of one time stay in a random order.
@@ -175,4 +178,18 @@ fn log_gaps(events: &[Event], nodes: usize) -> [(f64, f64); 2] {
         }
         (sum, gaps)
     })
+}
+
+/// Whether nearly every row has the age of the row before it that ends at the same target.
+fn are_dates_of_targets(events: &[Event], nodes: usize) -> bool {
+    let mut last_age = vec![None; nodes];
+    let mut same = 0usize;
+    let mut all = 0usize;
+    for event in events {
+        if let Some(earlier) = last_age[event.link[1] as usize].replace(event.age) {
+            same += usize::from(earlier == event.age);
+            all += 1;
+        }
+    }
+    100 * same > 99 * all
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::history::Moment;
-use super::{Attributes, Csr, Pair};
+use super::{Attributes, Csr, EdgeRows, Pair};
 
 /// What a link means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,6 +36,8 @@ pub struct Graph {
     attributes: Option<Arc<Attributes>>,
     /// Pairs whose value was too low for a link. They are neither learnt from nor offered.
     seen: Option<Arc<Csr>>,
+    /// Their times, in a graph that has just been read.
+    seen_times: Option<Arc<Attributes>>,
     inward: OnceLock<Csr>,
     both_ways: OnceLock<Csr>,
     pub(super) present: OnceLock<Option<Moment>>,
@@ -59,6 +61,7 @@ impl Graph {
             first_target,
             attributes: None,
             seen: None,
+            seen_times: None,
             inward: OnceLock::new(),
             both_ways: OnceLock::new(),
             present: OnceLock::new(),
@@ -161,6 +164,21 @@ impl Graph {
         Self { seen: Some(Arc::new(seen)), ..self }
     }
 
+    pub(crate) fn with_seen_times(self, mut rows: EdgeRows) -> Self {
+        if rows.times.is_empty() {
+            return self;
+        }
+        rows.pairs.iter_mut().for_each(|pair| *pair = self.as_written(*pair));
+        Self { seen_times: Some(Arc::new(Attributes::from_rows(self.nodes(), &rows))), ..self }
+    }
+
+    /// The pairs that had been [`seen`](Self::seen) by `time`, and any that have no time.
+    pub(crate) fn seen_by(&self, time: f64) -> impl Iterator<Item = Pair> {
+        let first_time = |pair| self.seen_times.as_ref()?.times_of(self.as_written(pair)).first();
+        let pairs = self.seen().into_iter().flat_map(Csr::pairs);
+        pairs.filter(move |&pair| first_time(pair).is_none_or(|&first| first <= time))
+    }
+
     /// The number of targets in [`excluded`](Self::excluded), or a little more.
     pub fn most_excluded(&self, source: u32) -> usize {
         let seen = self.seen().map_or(0, |seen| seen.degree(source as usize));
@@ -259,6 +277,11 @@ impl Graph {
     /// A link's weight, or one if the graph has none.
     pub fn weight(&self, link: Pair) -> f32 {
         self.attributes.as_ref().map_or(1.0, |attributes| attributes.weight(self.as_written(link)))
+    }
+
+    /// The weight of each of a link's [`times`](Self::times), or without times, its only one.
+    pub(crate) fn row_weights(&self, link: Pair) -> &[f32] {
+        self.attributes().map_or_default(|attributes| attributes.weights_of(self.as_written(link)))
     }
 
     /// When a link first appeared, if the graph has times.

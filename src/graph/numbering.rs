@@ -23,7 +23,7 @@ pub struct Numbered {
     pub ids: Ids,
     pub links: Csr,
     /// Pairs whose value was too low for a link.
-    pub seen: Vec<Pair>,
+    pub seen: Vec<(Pair, f64)>,
     pub attributes: Option<Attributes>,
     pub self_loops: usize,
     pub duplicates: usize,
@@ -127,9 +127,9 @@ impl SortedEdges {
             let rows = edges.blocks.iter().flat_map(Block::pairs);
             Attributes::new(links.clone(), rows, &edges.weights, &edges.times)
         });
-        let seen = edges.seen.iter().map(|pair| numbers(pair.map(|key| key.0)));
+        let seen = edges.seen.iter().map(|&(pair, time)| (numbers(pair.map(|key| key.0)), time));
         Numbered {
-            seen: seen.filter(|[a, b]| a != b).collect(),
+            seen: seen.filter(|([a, b], _)| a != b).collect(),
             duplicates: edges.len() - self_loops - links.entries(),
             ids,
             links,
@@ -140,7 +140,8 @@ impl SortedEdges {
 }
 
 fn largest_number(edges: &RawEdges) -> Option<u32> {
-    let others = edges.lone.iter().flatten().chain(edges.seen.as_flattened()).copied();
+    let others =
+        edges.lone.iter().flatten().chain(edges.seen.iter().flat_map(|(pair, _)| pair)).copied();
     let keys = edges.pairs().flatten().chain(others).map(|key| key.0);
     keys.filter(|&key| key < Key::FIRST_TEXT).max()
 }

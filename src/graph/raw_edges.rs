@@ -44,8 +44,8 @@ pub struct RawEdges {
     pub(super) blocks: Blocks,
     /// Nodes that were listed without a link: sources, then targets.
     pub(super) lone: [Vec<Key>; 2],
-    /// Pairs whose value was too low for a link.
-    pub seen: Vec<[Key; 2]>,
+    /// Pairs whose value was too low for a link, each with its time or NaN.
+    pub seen: Vec<([Key; 2], f64)>,
     /// Empty, or one for each edge.
     pub weights: Vec<f32>,
     /// Likewise. NaN stands for a time that is missing.
@@ -127,7 +127,8 @@ impl RawEdges {
         self.blocks.rewrite(|pairs| {
             pairs.as_flattened_mut().iter_mut().for_each(|key| *key = new(Key(*key)).0)
         });
-        let others = self.lone.iter_mut().flatten().chain(self.seen.as_flattened_mut());
+        let others =
+            self.lone.iter_mut().flatten().chain(self.seen.iter_mut().flat_map(|(pair, _)| pair));
         others.for_each(|key| *key = new(*key));
     }
 
@@ -166,7 +167,8 @@ impl RawEdges {
         }
         keep(&mut self.weights, &is_kept);
         keep(&mut self.times, &is_kept);
-        self.seen = self.seen.iter().filter_map(|&pair| change(pair)).collect();
+        self.seen =
+            self.seen.iter().filter_map(|&(pair, time)| Some((change(pair)?, time))).collect();
     }
 
     /// Likewise for the nodes that were listed without a link.
@@ -178,7 +180,8 @@ impl RawEdges {
     /// A bit for each key in one column.
     pub(super) fn bitmap(&self, side: Side) -> Vec<u64> {
         let column = side as usize;
-        let paired = self.pairs().chain(self.seen.iter().copied()).map(|pair| pair[column]);
+        let paired =
+            self.pairs().chain(self.seen.iter().map(|&(pair, _)| pair)).map(|pair| pair[column]);
         let mut bits = Vec::new();
         paired.chain(self.lone[column].iter().copied()).for_each(|Key(key)| {
             let word = key as usize / 64;

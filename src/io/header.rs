@@ -21,7 +21,7 @@ const ATTRIBUTES: &str = "weight rating score value count quantity qty amount pr
     text description";
 /// A name that starts so is an attribute, like `num_items` or `is_friend`.
 const ATTRIBUTE_STARTS: &str = "n num is has total avg mean";
-const TIME_WORDS: &str = "time timestamp ts datetime date day at when epoch created";
+const TIME_WORDS: &str = "time timestamp ts datetime unixtime date day at when epoch created";
 const ROW_NUMBERS: &str = "index idx row edge unnamed";
 const ID_ENDINGS: &str = "id idx index no nr num number code key ref uuid";
 const TITLE_ENDINGS: &str = "name title";

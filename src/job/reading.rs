@@ -58,6 +58,12 @@ impl Runner {
         }
     }
 
+    pub(super) fn notice_unused_times(&self) {
+        self.notice(
+                "note: the times are not used, since they look equal, shuffled, or like dates of the targets",
+            );
+    }
+
     /// `seed` chooses the edges to hold out.
     pub(super) fn read_dataset(&self, inputs: DatasetInputs, seed: u32) -> Result<Dataset> {
         let DatasetInputs { edges, valid, test, init, options } = inputs;
@@ -68,9 +74,7 @@ impl Runner {
         let had_times = edges.graph.has_times();
         let mut data = Dataset::read(edges, [valid, test], &options, seed, |text| self.warn(text))?;
         if had_times && !data.train.has_times() {
-            self.notice(
-                "note: the times show no pattern, as if equal or shuffled, so they are not used",
-            );
+            self.notice_unused_times();
         }
         if let Some(init) = init {
             data.start_from(init, |text| self.warn(text))?;

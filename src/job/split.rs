@@ -102,7 +102,9 @@ fn latest_links(
         let part = if links.is_empty() { "test" } else { "training" };
         let argument = Argument::named(if at.is_some() { "at" } else { "last" });
         let [oldest, newest] = graph.period().unwrap_or_default();
-        let cause = format!(" leaves no {part} edge; the times run from {oldest} to {newest}");
+        let cause = format!(
+            " leaves no {part} edge; the times run from {oldest} to {newest}, and a date counts as seconds since 1970"
+        );
         return Err(Error::Data(message![argument, cause]));
     }
     Ok(Some(links))
@@ -112,7 +114,12 @@ fn held_out(graph: &Graph, valid: usize, test: usize, seed: u32) -> Result<Split
     let split = graph::split(graph, valid, test, seed);
     let spared = split.valid.len() + split.test.len();
     if spared < valid.saturating_add(test) {
-        let cause = format!("the graph can spare only {spared} edges; lower ");
+        let limit = if graph.has_times() {
+            "leaving none to train on"
+        } else {
+            "taking a node's last edge"
+        };
+        let cause = format!("only {spared} edges could be held out without {limit}; lower ");
         return Err(Error::Data(message![
             cause,
             Argument::named("valid"),
@@ -128,8 +135,15 @@ impl Runner {
     pub fn split(&self, job: SplitJob) -> Result<SplitSummary> {
         job.check()?;
         let folder = OutputFolder::create(&job.out.path, job.out.force, FOLDER)?;
-        let EdgeList { ids, graph, summary } = self.read_graph(job.edges, &job.options)?;
-        let day_first = job.options.day_first;
+        let asks_for_times =
+            job.at.is_some() || job.last.is_some() || job.options.time_column.is_some();
+        let EdgeList { ids, mut graph, summary } = self.read_graph(job.edges, &job.options)?;
+        if graph.has_times() && !asks_for_times && !graph.has_telling_times() {
+            self.notice_unused_times();
+            graph = graph.without_times();
+        }
+        let day_first =
+            job.options.day_first.or(ids.layout.as_ref().and_then(|layout| layout.day_first));
         let at =
             job.at.map(|text| parse_time(&text, day_first, Argument::named("at"))).transpose()?;
         let split = match latest_links(&graph, at, job.last, job.seed)? {
@@ -153,14 +167,16 @@ impl Runner {
         let before_valid = if split.valid.is_empty() { before_test } else { split.train.present() };
         let writer = |until: Option<f64>| SplitWriter { ids: &ids, graph: &graph, until };
         let links = |pairs: &[Pair]| Csr::from_pairs(graph.nodes(), pairs);
+        let seen = graph.seen_by(at.map_or(f64::INFINITY, f64::next_down));
         folder.write(SplitJob::TRAIN_FILE, |out| {
-            writer(before_valid).write(out, split.train.outward(), graph.seen())
+            writer(before_valid).write(out, split.train.outward(), seen)
         })?;
         folder.write(SplitJob::VALID_FILE, |out| {
-            writer(before_test).write(out, &links(&split.valid), None)
+            writer(before_test).write(out, &links(&split.valid), std::iter::empty())
         })?;
-        folder
-            .write(SplitJob::TEST_FILE, |out| writer(None).write(out, &links(&split.test), None))?;
+        folder.write(SplitJob::TEST_FILE, |out| {
+            writer(None).write(out, &links(&split.test), std::iter::empty())
+        })?;
         folder.commit()?;
         let left_out = nodes_in_no_pair(&graph);
         if left_out > 0 {

@@ -10,6 +10,8 @@ use crate::run::Run;
 
 /// Past this share of new edges, a full training is worth its time.
 const LARGE_SHARE: f64 = 0.2;
+/// A time that is this many lengths of the log ahead more likely has another unit.
+const FAR_AHEAD: f64 = 100.0;
 
 /// The graph after an update, and what was new in it.
 #[derive(Clone, Debug, Serialize)]
@@ -33,7 +35,9 @@ impl Runner {
     ) -> Result<(Run, UpdateSummary)> {
         let origin = edges.into();
         let name = origin.name().to_owned();
-        let given = old.read_new_edges(origin, options)?;
+        let mut options = options.clone();
+        options.ignore_times |= !old.graph.has_times() && options.time_column.is_none();
+        let given = old.read_new_edges(origin, &options)?;
         self.warn_of_skipped(&name, &given);
         if let Some(columns) = &given.summary.columns {
             self.notice(describe_columns(columns));
@@ -56,17 +60,17 @@ impl Runner {
     }
 
     fn describe_new_times(&self, old: &Graph, given: &EdgeList) {
-        let Some([oldest, _]) = old.period().filter(|_| given.graph.edges() > 0) else { return };
+        let Some([oldest, newest]) = old.period().filter(|_| given.graph.edges() > 0) else {
+            return;
+        };
         let Some([_, newest_given]) = given.graph.period() else {
             return self.notice("the new edges have no times, so they count as the newest");
         };
         if let Some(times) = given.summary.describe_times() {
             self.notice(times);
         }
-        if newest_given < oldest {
-            self.warn(
-                "the new edges are older than all the others; is their unit of time the same?",
-            );
+        if newest_given < oldest || newest_given - newest > FAR_AHEAD * (newest - oldest) {
+            self.warn("the new edges' times are far from all the others; is their unit the same?");
         }
     }
 }

@@ -14,8 +14,7 @@ use crate::ranking::{DeviceEmbeddings, EmbeddingRanker, Request};
 /// A source has at least this many candidates, if the graph has as many to offer it. They are the same
 /// for a list of any length, so that a short list is the start of a long one.
 pub(super) const LEAST_CANDIDATES: usize = 160;
-/// With times, the embeddings and the active targets both give candidates. One of them gives that
-/// many, and the other this many.
+/// With times, either the embeddings or the active targets give those, and the other gives this many.
 const FEWER_CANDIDATES: usize = 40;
 const SUCCESSORS: usize = 24;
 /// The active targets give more if they got this share of the links that followed past moments. In a

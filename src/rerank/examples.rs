@@ -19,7 +19,7 @@ const BLOCK_LINKS: usize = 256;
 /// The first links give the features' means and deviations. Their number must not follow the
 /// device's memory.
 const SCALING_LINKS: usize = 256;
-/// A busy source must not outweigh the others.
+/// Much of what follows a moment comes from a few busy sources, which must not outweigh the others.
 const MOST_LINKS_OF_A_SOURCE: usize = 12;
 
 pub struct Examples {
@@ -71,11 +71,8 @@ impl Examples {
 
     /// Allocates what [`collect`](Self::collect) does if it finds every link.
     pub fn plan(&mut self, planner: &Gpu, inputs: &FitInputs) -> Result<()> {
-        let sources = drawn_sources(
-            inputs.hidden,
-            inputs.most_links,
-            &mut ChaCha8Rng::seed_from_u64(inputs.seed.into()),
-        );
+        let mut rng = ChaCha8Rng::seed_from_u64(inputs.seed.into());
+        let sources = drawn_sources(inputs.hidden, inputs.most_links, &mut rng);
         let _candidates = self.candidates_of(planner, inputs, &sources)?;
         let block_rows = self.block_links(planner).min(inputs.most_links) * GROUP_ROWS;
         let _gathered = Matrix::zeros(planner, block_rows, self.rows.cols());
@@ -161,6 +158,7 @@ fn pick_rows(
     hidden: &HeldOut,
     rng: &mut ChaCha8Rng,
 ) -> Result<Vec<u32>> {
+    let has_times = candidates.first_stage.request.known.has_times();
     let width = candidates.pairs.width;
     let nodes = candidates.pairs.candidates.read()?;
     let node_in = |row: &u32| nodes[*row as usize];
@@ -175,7 +173,7 @@ fn pick_rows(
         if others.is_empty() {
             continue;
         }
-        if links.len() > MOST_LINKS_OF_A_SOURCE {
+        if has_times && links.len() > MOST_LINKS_OF_A_SOURCE {
             links.shuffle(rng);
             links.truncate(MOST_LINKS_OF_A_SOURCE);
         }

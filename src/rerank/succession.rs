@@ -7,18 +7,21 @@ use std::sync::OnceLock;
 use hashbrown::HashMap;
 use rayon::prelude::*;
 
-use crate::gpu::{Array, Kernel, Program};
-use crate::graph::{Graph, NodeScores, strongest, thinned};
-
 use super::Pairs;
 use super::first_step::FirstStep;
+use crate::gpu::{Array, Kernel, Program};
+use crate::graph::{Graph, NodeScores, strongest, thinned};
 
 /// How many links before and after one are looked at.
 const WINDOW: usize = 20;
 /// What a link before counts for, beside one as far after.
 const EARLIER_SHARE: f32 = 0.5;
+/// A link counts as one over this plus its distance.
+const DISTANCE_OFFSET: usize = 2;
 /// The most sources of a target whose order is looked at.
 const MOST_SOURCES: usize = 64;
+/// The share of a source's target falls as one over this plus the number of newer ones.
+const RECENCY_OFFSET: f32 = 3.0;
 const SUCCESSORS_OF_A_TARGET: usize = 32;
 const SUCCESSORS_OF_A_SOURCE: usize = 255;
 /// Their number, and then a node and the bits of its score for each.
@@ -29,14 +32,17 @@ const PRIOR_TOTAL: f32 = 3.0;
 /// It works out only what the sources that it is asked about need, and keeps that.
 pub struct Succession<'a> {
     graph: &'a Graph,
-    /// For each source: its targets from the oldest on, and the place there of each of its row.
+    /// For each source.
     orders: Vec<OnceLock<Box<Order>>>,
+    /// For each target.
     successors: Vec<OnceLock<NodeScores>>,
     words: Array<u32>,
 }
 
 struct Order {
+    /// A source's targets, from the oldest on.
     targets: Vec<u32>,
+    /// For each entry of its row in the graph, the place among those.
     places: Vec<u32>,
 }
 
@@ -73,7 +79,7 @@ impl<'a> Succession<'a> {
     }
 
     fn of_source(&self, step: &FirstStep) -> NodeScores {
-        let shares = (0..step.targets.len()).map(|newer| 1.0 / (newer as f32 + 3.0));
+        let shares = (0..step.targets.len()).map(|newer| 1.0 / (newer as f32 + RECENCY_OFFSET));
         let total: f32 = shares.clone().sum();
         let mut sums = HashMap::<u32, f32>::new();
         for (&target, share) in step.targets.iter().zip(shares) {
@@ -96,7 +102,7 @@ impl<'a> Succession<'a> {
             let window = place.saturating_sub(WINDOW)..row.len().min(place + WINDOW + 1);
             for other in window.filter(|&other| other != place) {
                 let side = if other < place { EARLIER_SHARE } else { 1.0 };
-                let closeness = side / (other.abs_diff(place) + 2) as f32;
+                let closeness = side / (other.abs_diff(place) + DISTANCE_OFFSET) as f32;
                 *sums.entry(order.targets[other]).or_default() += closeness;
                 total += closeness;
             }

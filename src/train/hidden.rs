@@ -7,6 +7,8 @@ use crate::models::Recipe;
 const LINKS_PER_HIDDEN: usize = 10;
 /// With times, the shares of the links that were still to come at each moment.
 const MOMENTS: [f64; 4] = [0.25, 0.16, 0.1, 0.04];
+/// A lesson asks for this share of the links: those that came next.
+const HORIZON: f64 = 0.1;
 /// The most of a source's last links that are hidden.
 const LAST_LINKS: usize = 8;
 
@@ -32,7 +34,7 @@ pub struct Lesson {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Question {
     RandomLinks,
-    /// All the links that were made after a moment.
+    /// The links that were made soon after a moment.
     WhatFollowed,
     /// Each source's own last links, whenever it made them.
     LastLinks,
@@ -73,6 +75,7 @@ impl Hidden {
 
     fn by_time(train: &Graph, most_last_links: usize, most_examples: usize, seed: u32) -> Self {
         let to_come = MOMENTS.map(|share| (share * train.edges() as f64) as usize);
+        let horizon = (HORIZON * train.edges() as f64) as usize;
         let [after_first, .., after_last] = to_come;
         let newest: Vec<_> = Chronology::of(train, seed).links().take(after_first).collect();
         let mut visible = train.without(&newest);
@@ -80,7 +83,8 @@ impl Hidden {
         let mut lessons = Vec::new();
         let mut earlier_count = after_first;
         for count in to_come {
-            let mut wanted = visible.between_linked_nodes(&newest[count..], &newest[..count]);
+            let followed = &newest[count.saturating_sub(horizon)..count];
+            let mut wanted = visible.between_linked_nodes(&newest[count..], followed);
             wanted.extend(mirrored(train, &wanted).collect::<Vec<_>>());
             let shown = newest[count..earlier_count].to_vec();
             let share = most_examples.div_ceil(MOMENTS.len());

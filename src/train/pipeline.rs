@@ -151,7 +151,7 @@ impl<'a> Pipeline<'a> {
         }
         let hidden = Hidden::new(&data.train, self.recipe);
         let known = self.plan(&data, hidden.as_ref())?;
-        let trained = self.train_both_stages(&data, hidden.as_ref())?;
+        let mut trained = self.train_both_stages(&data, hidden.as_ref())?;
         let never_shown = hidden.map(|hidden| hidden.never_shown);
         if let Some(trained) = &trained {
             self.validate(trained, &data)?;
@@ -159,17 +159,14 @@ impl<'a> Pipeline<'a> {
 
         let known = known.or_else(|| data.known()).unwrap_or_else(|| data.train.clone());
         let Dataset { ids, train, test, borrowed_test, .. } = data;
-        let trained = match trained {
-            Some(mut trained) if self.recipe.final_epochs == 0 => {
-                let learnt = never_shown.map(|links| train.without(&links)).unwrap_or(train);
-                trained.take_in_links(&self.gpu, &learnt, &known)?;
-                trained
-            }
-            trained => {
-                drop(train);
-                self.train_final_epochs(&known, trained)?
-            }
-        };
+        // With times, the links include those of new nodes, which the final epochs would move too slowly.
+        let needs_links = self.recipe.final_epochs == 0 || known.has_times();
+        if let Some(trained) = trained.as_mut().filter(|_| needs_links) {
+            let learnt = never_shown.map(|links| train.without(&links));
+            trained.take_in_links(&self.gpu, learnt.as_ref().unwrap_or(&train), &known)?;
+        }
+        drop(train);
+        let trained = self.train_final_epochs(&known, trained)?;
         let reranker = self.reranker(&trained, &known)?;
         self.test(&trained, reranker.as_ref(), &known, test.as_ref())?;
         Ok(Tested { ids, known, borrowed_test, model: Model::Trained { trained, reranker } })

@@ -130,7 +130,8 @@ fn init_takes_every_export_and_a_frozen_model_uses_it() {
                 == here.bytes("npy/model.safetensors")
         );
     }
-    here.run(&format!("train graph.txt --model lightgcn --layers 0 --learning-rate 0 {QUICK} --init v.npy --out same"));
+    // No link is new to the vectors, so none moves them.
+    here.run(&format!("train graph.txt --valid graph.txt --model lightgcn --layers 0 --learning-rate 0 {QUICK} --init v.npy --out same"));
     here.run("export same --out same.npy");
     assert!(here.bytes("same.npy") == here.bytes("v.npy"));
     here.fails(2, "train graph.txt --init v.npy --out wide", "pass --dim 16");

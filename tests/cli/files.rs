@@ -61,7 +61,7 @@ fn a_damaged_or_newer_run_is_refused_by_name() {
     }
     here.write(
         "run/run.json",
-        here.text("run/run.json").replace("\"format_version\": 3", "\"format_version\": 99"),
+        here.text("run/run.json").replace("\"format_version\": 4", "\"format_version\": 99"),
     );
     here.fails(1, "recommend run --all", "format version 99");
     here.fails(1, "recommend split --all", "not a run folder");
@@ -71,7 +71,7 @@ fn a_damaged_or_newer_run_is_refused_by_name() {
 fn a_run_of_each_format_still_opens_and_updates() {
     let here = Workspace::new();
     here.write("new.txt", "newcomer other\n");
-    for version in 1..=3 {
+    for version in 1..=4 {
         let fixture = format!("{}/tests/fixtures/run-format-{version}", env!("CARGO_MANIFEST_DIR"));
         let expected = std::fs::read_to_string(format!("{fixture}.tsv")).unwrap();
         let run = shlex::try_quote(&fixture).unwrap();

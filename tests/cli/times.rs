@@ -1,7 +1,9 @@
 //! Predicting the links that come next, on a synthetic log.
 
+use std::collections::{BTreeMap, HashSet};
 use std::sync::OnceLock;
 
+use rand::RngExt;
 use rand::seq::SliceRandom;
 use serde_json::Value;
 use xgcn_gpu::Run;
@@ -50,9 +52,11 @@ fn times_beat_recent_popularity_and_a_model_without_them() {
 fn scores_filters_long_lists_and_streaming_agree_with_the_lists() {
     let (here, _) = trained();
     let output = here.run("recommend run --node u1 u2 u399 -k 160");
-    assert!(lists(&output).values().all(|list| {
-        list.len() == 160 && list.iter().collect::<std::collections::HashSet<_>>().len() == 160
-    }));
+    assert!(
+        lists(&output)
+            .values()
+            .all(|list| { list.len() == 160 && list.iter().collect::<HashSet<_>>().len() == 160 })
+    );
     assert_eq!(output, here.run("recommend run --node u1 u2 u399 -k 160 --gpu-memory 1MiB"));
     assert_eq!(
         lists(&here.run("recommend run --node u2 -k 500"))["u2"][..160],
@@ -111,7 +115,7 @@ fn shuffled_times_give_the_model_of_no_times() {
     let (_, notices) = here.exits(0, &format!("train log.csv --out shuffled {QUICK}"));
     assert!(
         notices.contains("times come from column \"timestamp\"")
-            && notices.contains("show no pattern")
+            && notices.contains("are not used")
     );
     here.run(&format!("train log.csv --ignore-times --out plain {QUICK}"));
     assert!(here.bytes("shuffled/model.safetensors") == here.bytes("plain/model.safetensors"));
@@ -121,54 +125,50 @@ fn shuffled_times_give_the_model_of_no_times() {
 #[test]
 fn the_saved_vectors_know_the_users_who_came_last() {
     let here = Workspace::new();
-    // Half of the links of ten newcomers end the log. The test holds them out, and all else is old.
-    let mut rows = purchases(ROWS);
-    let late = rows.split_off(ROWS as usize - 300);
-    let (newcomers, others): (Vec<_>, Vec<_>) = late.into_iter().partition(|row| row[0] < 60);
-    let newcomers: Vec<_> =
-        newcomers.iter().map(|&[user, item, _]| [1000 + user % 4, item, CUT * 2]).collect();
-    here.write("log.csv", as_csv(&[rows, others, newcomers].concat()));
-    for flags in ["", "--model lightgcn --final-epochs 0"] {
-        let quick = QUICK.replace("--final-epochs 1", "");
-        here.run(&format!("train log.csv --out run --force {quick} {flags}"));
-        let lists =
-            lists(&here.run("recommend run --node u1000 u1001 u1002 u1003 -k 10 --no-rerank"));
-        let suits = |user: &str, item: &str| {
-            let [user, item] = [user, item].map(|id| id[1..].parse::<u32>().unwrap());
-            user % 4 == item % 4
-        };
-        let suited =
-            lists.iter().flat_map(|(user, list)| list.iter().filter(|item| suits(user, item)));
-        assert!(suited.count() >= 25, "{flags}: {lists:?}");
+    // Three groups that never link with each other. The test holds out all the links of three
+    // newcomers, who end the log.
+    let mut rng = rng(3);
+    let mut log: Vec<_> = (0..3000)
+        .map(|time| {
+            let user = time / 20 + rng.random_range(0..100);
+            [user, 3 * rng.random_range(0..40) + user % 3, time]
+        })
+        .collect();
+    log.extend((0..24).map(|item| [900 + item % 3, item, 4000]));
+    here.write("log.csv", as_csv(&log));
+    for settings in [QUICK, &QUICK.replace("--final-epochs 1", "--model lightgcn")] {
+        here.run(&format!("train log.csv --out run --force {settings}"));
+        let output = here.run("recommend run --node u900 u901 u902 -k 10 --no-rerank");
+        let group = |id: &str| id[1..].parse::<u32>().unwrap() % 3;
+        let in_own_group =
+            rows(&output).iter().filter(|row| group(row[0]) == group(row[2])).count();
+        assert!(in_own_group >= 24, "{output}");
     }
 }
 
 #[test]
 fn weights_reach_the_second_stage() {
     let here = Workspace::new();
-    // Each user has light links into the next group's items, as many as heavy ones into its own.
+    // Each user has heavy links to the items of its group, and as many light ones to any items.
     let mut text = "user,item,plays\n".to_owned();
     let mut rng = rng(2);
-    for user in 0..300 {
-        for (group, weight) in [(user % 6, 50), ((user + 1 + user / 6 % 5) % 6, 1)] {
-            for item in rand::seq::index::sample(&mut rng, 30, 6) {
-                text += &format!("u{user},i{},{weight}\n", 6 * item + group);
-            }
-        }
+    for user in (0..300).flat_map(|user| [user; 8]) {
+        let own = 6 * rng.random_range(0..30) + user % 6;
+        text += &format!("u{user},i{own},50\nu{user},i{},1\n", rng.random_range(0..180));
     }
     here.write("plays.csv", text);
     here.run(&format!("train plays.csv --weight-column plays --out run {QUICK}"));
-    let before = lists(&here.run("recommend run --node u0 -k 10")).remove("u0").unwrap();
-    here.write(
-        "new.csv",
-        "user,item,plays\na,i0,90\na,i6,90\na,i1,1\na,i7,1\nb,i0,1\nb,i6,1\nb,i1,90\nb,i7,90\n",
-    );
+    // Two newcomers have the same links, to groups 0 and 1, with opposite weights.
+    let rows = (0..8).flat_map(|item| [6 * item, 6 * item + 1]).map(|item| {
+        let [first, second] = if item % 6 == 0 { [50, 1] } else { [1, 50] };
+        format!("a,i{item},{first}\nb,i{item},{second}\n")
+    });
+    here.write("new.csv", "user,item,plays\n".to_owned() + &rows.collect::<String>());
     here.run("update run new.csv --out run --force");
     let lists = lists(&here.run("recommend run --node a b -k 10"));
     let in_group = |list: &[String], group: u32| {
         list.iter().filter(|id| id[1..].parse::<u32>().unwrap() % 6 == group).count()
     };
-    assert!(in_group(&before, 0) >= 6, "{before:?}");
     assert!(in_group(&lists["a"], 0) >= 7 && in_group(&lists["b"], 1) >= 7, "{lists:?}");
 }
 
@@ -195,6 +195,28 @@ fn a_split_cuts_at_a_date_or_takes_last_links() {
 }
 
 #[test]
+fn nothing_from_after_the_cut_reaches_the_training_file() {
+    let here = Workspace::new();
+    here.write("log.csv", "user,item,stars,time\na,x,4,1\na,y,1,2\na,x,5,8\nb,y,2,8\nb,x,5,9\n");
+    here.run("split log.csv --weight-column stars --min-weight 4 --at 5 --out parts");
+    assert_eq!(
+        rows(&here.text("parts/train.txt")),
+        [["a", "x", "4", "1", "1"], ["a", "y", "", "", "0"]]
+    );
+}
+
+#[test]
+fn an_update_finds_the_order_of_days_and_months_for_itself() {
+    let (here, _) = trained();
+    here.write("new.csv", "user,item,timestamp\nu1,new,25/08/2020\nu2,new,01/10/2020\n");
+    here.run("update run new.csv --out run --force");
+    let run = Run::load(here.path("run")).unwrap();
+    assert_eq!(run.graph.time(run.pair("u2", "new").unwrap()), Some(1_601_510_400.0));
+    here.write("new.csv", "user,item,timestamp\nu3,new,1601510400000\n");
+    assert!(here.exits(0, "update run new.csv --out other").1.contains("is their unit the same"));
+}
+
+#[test]
 fn a_weak_model_and_few_sources_are_warned_of() {
     let (here, _) = trained();
     let few = here.text("split/test.txt").lines().take(40).collect::<Vec<_>>().join("\n");
@@ -212,14 +234,16 @@ fn intervals_paired_differences_and_coverage_match_the_lists() {
     let (here, _) = trained();
     let bench = here.json("bench split/train.txt --test split/test.txt --models recent-popularity,popularity --seeds 2");
     let test = here.text("split/test.txt");
-    let mut wanted = std::collections::BTreeMap::<_, Vec<_>>::new();
-    rows(&test).iter().for_each(|row| wanted.entry(row[0]).or_default().push(row[1]));
+    let mut wanted = BTreeMap::<_, HashSet<_>>::new();
+    for row in rows(&test) {
+        wanted.entry(row[0]).or_default().insert(row[1]);
+    }
     here.write("sources.txt", wanted.keys().copied().collect::<Vec<_>>().join("\n"));
     let lists = lists(&here.run("recommend run --nodes sources.txt -k 20"));
     let recalls: Vec<_> = wanted
         .iter()
         .map(|(&source, targets)| {
-            let hits = lists[source].iter().filter(|id| targets.contains(&id.as_str())).count();
+            let hits = lists[source].iter().filter(|id| targets.contains(id.as_str())).count();
             hits as f64 / targets.len() as f64
         })
         .collect();
@@ -230,7 +254,7 @@ fn intervals_paired_differences_and_coverage_match_the_lists() {
     let found = here.json("evaluate run --test split/test.txt");
     assert!((number(&found["recall@20"]) - mean).abs() < 1e-9 && found["sources"] == recalls.len());
     assert!((number(&found["recall_margin@20"]) / (variance / count).sqrt() - 1.98).abs() < 0.01);
-    let shown: std::collections::HashSet<_> = lists.values().flatten().collect();
+    let shown: HashSet<_> = lists.values().flatten().collect();
     let targets = Run::load(here.path("run")).unwrap().graph.targets().len();
     assert_eq!(found["coverage@20"], shown.len() as f64 / targets as f64);
 

@@ -38,6 +38,7 @@ fn only_a_column_that_is_plainly_a_time_is_taken() {
         ("rating,unixReviewTime", ["5,1600000000", "4,1600000001"], Some("unixReviewTime")),
         ("InvoiceDate", ["2024-01-31", "2024-02-01"], Some("InvoiceDate")),
         ("signup_date,bought", ["2020-01-01,2024-01-31"; 2], Some("bought")),
+        ("time,date", ["1030,2024-01-31"; 2], Some("date")),
         ("release_date", ["2020-01-01"; 2], None),
         ("year", ["1999", "2004"], None),
         ("watch_time", ["31", "420"], None),
@@ -69,6 +70,14 @@ fn a_column_that_nobody_chose_never_stops_the_reading() {
 }
 
 #[test]
+fn an_earlier_graph_has_no_later_weight() {
+    let text = "user,item,plays,time\na,x,1,10\nb,x,5,20\nb,y,5,30\na,x,999,40\n";
+    let graph = read(text, |options| options.weight_column = Some("plays".into())).graph;
+    assert_eq!(graph.weight_so_far([0, 2]), 1000.0);
+    assert_eq!(graph.without(&[[1, 3]]).weight_so_far([0, 2]), 1.0);
+}
+
+#[test]
 fn an_age_is_the_share_of_later_rows_and_no_later_repeat_is_seen() {
     let rows = [[0, 1, 10], [1, 2, 20], [0, 1, 20], [2, 3, 5000], [0, 1, 6000]];
     let graph = timed(&rows, Kind::Directed);
@@ -90,6 +99,8 @@ fn equal_and_shuffled_times_tell_nothing() {
     assert!(graph_of(&in_two_steps).has_telling_times());
     let equal: Vec<_> = rows.iter().map(|&[a, b, _]| [a, b, 7]).collect();
     assert!(!graph_of(&equal).has_telling_times());
+    let of_items: Vec<_> = rows.iter().map(|&[a, b, _]| [a, b, b]).collect();
+    assert!(!graph_of(&of_items).has_telling_times());
     for seed in 0..10 {
         let mut times: Vec<_> = rows.iter().map(|row| row[2]).collect();
         times.shuffle(&mut rng(seed));
@@ -100,7 +111,7 @@ fn equal_and_shuffled_times_tell_nothing() {
 
 #[test]
 fn the_latest_links_come_from_many_sources() {
-    let mut rows = purchases(4000);
+    let mut rows = purchases(16_000);
     let graph = graph_of(&rows);
     let parts = split(&graph, 300, 300, 0);
     let times = |links: &[Pair]| -> Vec<_> {

@@ -145,13 +145,13 @@ impl Collector {
         {
             verdict = self.by_value(cell(column), role)?;
         }
+        let day_first = self.plan.layout.day_first == Some(true);
         match verdict {
             Verdict::Link { weight } => {
                 if self.plan.keeps_weights() {
                     self.rows.edges.weights.push(weight as f32);
                 }
                 if let Some(TimeColumn { column, is_required }) = self.plan.time {
-                    let day_first = self.plan.layout.day_first == Some(true);
                     let time = match time(cell(column), day_first) {
                         Some(time) => time,
                         None if is_required => return Err(not_a_time(cell(column), day_first)),
@@ -163,7 +163,8 @@ impl Collector {
             }
             Verdict::TooLow => {
                 self.rows.skipped.low_value += 1;
-                self.rows.edges.seen.push([source, target]);
+                let time = self.plan.layout.time.and_then(|column| time(cell(column), day_first));
+                self.rows.edges.seen.push(([source, target], time.unwrap_or(f64::NAN)));
             }
             Verdict::NoValue => self.rows.skipped.missing_value += 1,
         }

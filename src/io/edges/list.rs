@@ -9,7 +9,7 @@ use super::rule::{both_ways, kind};
 use super::summary::ReadSummary;
 use super::{formats, packed, read};
 use crate::Result;
-use crate::graph::{Graph, Ids, Kind, SortedEdges};
+use crate::graph::{EdgeRows, Graph, Ids, Kind, SortedEdges};
 use crate::io::origin::Origin;
 
 /// A graph as it was read, with the ids of its nodes.
@@ -112,8 +112,12 @@ impl EdgeList {
             if kind == Kind::Undirected { as_written.into_undirected() } else { as_written };
         // A pair with a link in another row is a link, which can be held out and found again.
         let mut seen = numbered.seen;
-        seen.retain(|&pair| !graph.outward().contains(pair));
-        let graph = graph.with_attributes(numbered.attributes).with_seen(&seen);
+        seen.retain(|&(pair, _)| !graph.outward().contains(pair));
+        let (pairs, times) = seen.iter().copied().filter(|(_, time)| time.is_finite()).unzip();
+        let dated = EdgeRows { pairs, weights: Vec::new(), times };
+        let seen: Vec<_> = seen.into_iter().map(|(pair, _)| pair).collect();
+        let graph =
+            graph.with_attributes(numbered.attributes).with_seen(&seen).with_seen_times(dated);
         let summary = ReadSummary {
             nodes: graph.nodes(),
             edges: graph.edges(),

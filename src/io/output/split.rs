@@ -25,7 +25,12 @@ impl SplitWriter<'_> {
     }
 
     /// The pairs of `seen` get the label 0, so that a run keeps them too.
-    pub fn write(&self, out: &mut dyn Write, links: &Csr, seen: Option<&Csr>) -> io::Result<()> {
+    pub fn write(
+        &self,
+        out: &mut dyn Write,
+        links: &Csr,
+        mut seen: impl Iterator<Item = Pair>,
+    ) -> io::Result<()> {
         let ids = self.ids;
         let columns = self.value_columns();
         if !columns.is_empty() {
@@ -43,23 +48,21 @@ impl SplitWriter<'_> {
             }
         }
         let no_link = "\t".repeat(columns.len()) + "0";
-        let mut no_links = seen.into_iter().flat_map(Csr::pairs);
-        no_links.try_for_each(|pair| write_edge(out, pair.map(|node| ids.name(node)), &no_link))
+        seen.try_for_each(|pair| write_edge(out, pair.map(|node| ids.name(node)), &no_link))
     }
 
-    /// What follows the ids in each of a link's rows. The rows share its weight.
+    /// What follows the ids in each of a link's rows.
     fn values_of(&self, link: Pair) -> Vec<String> {
         let graph = self.graph;
         let times = graph.times(link);
-        let weight = graph.weight(link) / times.len().max(1) as f32;
-        let row = |time: Option<&f64>| {
-            let weight = graph.has_weights().then(|| weight.to_string());
+        let weights = graph.row_weights(link);
+        let row = |row: usize| {
             let label = graph.seen().map(|_| "1".to_owned());
-            let values = [weight, time.map(f64::to_string), label].into_iter().flatten();
-            values.map(|value| format!("\t{value}")).collect()
+            let values =
+                [weights.get(row).map(f32::to_string), times.get(row).map(f64::to_string), label];
+            values.into_iter().flatten().map(|value| format!("\t{value}")).collect()
         };
-        let repeats =
-            times.iter().skip(1).filter(|&&time| self.until.is_none_or(|until| time <= until));
-        std::iter::once(times.first()).chain(repeats.map(Some)).map(row).collect()
+        let rows = times.partition_point(|&time| time <= self.until.unwrap_or(f64::INFINITY));
+        (0..rows.max(1)).map(row).collect()
     }
 }

@@ -46,21 +46,20 @@ pub fn choose(
         plan.doubtful_time = Some(sample.word(column));
         return Ok(());
     }
-    plan.layout.day_first = day_first;
+    // Times like 2024-12-31 leave the order open for a later file.
+    if sample.cells(column).any(|cell| dates::seconds(cell, true) != dates::seconds(cell, false)) {
+        plan.layout.day_first = day_first;
+    }
     plan.layout.time = Some(column);
     plan.time = Some(TimeColumn { column, is_required });
     Ok(())
 }
 
-/// The first column that has a time's name, or else the first that holds dates or Unix times.
+/// The first column that holds dates or Unix times, or else any numbers under a time's name.
 fn plain_time(sample: &Sample, taken: &[usize]) -> Option<usize> {
     let free = || sample.columns().filter(|column| !taken.contains(column));
-    let by_name = free().find(|&column| {
-        let look = Look::of(sample, column);
-        sample.name(column).is_some_and(|name| name.is_any(TIMES))
-            && (look.is_numeric() || has_readable_dates(&look))
-    });
-    let by_values = |&column: &usize| {
+    let is_named = |&column: &usize| sample.name(column).is_some_and(|name| name.is_any(TIMES));
+    let holds_times = |&column: &usize| {
         let look = Look::of(sample, column);
         let name = sample.name(column);
         // A year is as often that of a film, and a large number under another name is an amount.
@@ -69,7 +68,11 @@ fn plain_time(sample: &Sample, taken: &[usize]) -> Option<usize> {
             && name.is_none_or(Name::mentions_time);
         name.is_none_or(could_date_a_link) && (has_unix_times || has_readable_dates(&look))
     };
-    by_name.or_else(|| free().find(by_values))
+    let named = || free().filter(is_named);
+    named()
+        .find(holds_times)
+        .or_else(|| free().find(holds_times))
+        .or_else(|| named().find(|&column| Look::of(sample, column).is_numeric()))
 }
 
 fn could_date_a_link(name: &Name) -> bool {
