@@ -104,6 +104,7 @@ bars! {
     popularity_on_deezer_hu: "deezer-hu" "--model popularity" reaches 0.005,
     popularity_on_wiki_vote: "wiki-vote" "--model popularity" reaches 0.184,
     popularity_on_epinions: "epinions" "--model popularity" reaches 0.123,
+    recent_popularity_on_college_msg: "future/college-msg" "--directed --model recent-popularity" reaches 0.305,
     adamic_adar_on_lastfm_asia: "lastfm-asia" "--model adamic-adar" reaches 0.624,
     adamic_adar_on_deezer_hu: "deezer-hu" "--model adamic-adar" reaches 0.456,
     adamic_adar_on_wiki_vote: "wiki-vote" "--model adamic-adar" reaches 0.263,
