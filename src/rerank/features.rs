@@ -108,7 +108,7 @@ pub enum FeatureSet {
     /// Each [`Feature`].
     #[default]
     Plain,
-    /// For a graph with times or weights. The target's [`Activity`](super::activity::Activity) and its
+    /// For a graph with times or weights. The target's activity (see `activity.rs`) and its
     /// forecast follow, then the start of the source's activity, and with times the pair's
     /// [`Succession`](super::Succession). The walk's first step is weighted, and
     /// [`Feature::LinksToSource`] grows with that link's strength.
