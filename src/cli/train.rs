@@ -17,7 +17,6 @@ use crate::distributed::Ranks;
 use crate::io::aligned;
 use crate::{Baselines, Gpu, GpuOptions, KernelTime, Metrics, Recipe, Run, Runner, TrainJob};
 
-const METRICS: [&str; 3] = ["recall@20", "recall@100", "ndcg@100"];
 const EXAMPLES: &str = "Examples:
   xgcn-gpu train follows.csv --out run
   xgcn-gpu train purchases.parquet --bipartite --time-column date --out run";
@@ -113,7 +112,7 @@ pub fn summary(gpu: &Gpu, run: &Run, started: Instant) -> (Value, String) {
         text.extend(metrics.as_ref().map(|metrics| format!("{name}  {metrics}\n")));
     }
     if let Some(metrics) = record.test.as_ref().or(record.valid.as_ref()) {
-        text.extend(intervals(metrics, record.by_degree.iter().map(|group| group.sources).sum()));
+        text.extend(intervals(metrics, record.measured_sources()));
     }
     if let Some(baselines) = &record.baselines {
         let part = if record.test.is_some() { "test" } else { "validation" };
@@ -124,7 +123,8 @@ pub fn summary(gpu: &Gpu, run: &Run, started: Instant) -> (Value, String) {
 
 /// A line to go under the last of the metrics.
 fn intervals(metrics: &Metrics, sources: usize) -> Option<String> {
-    let margins = METRICS.map(|key| Some(format!("{key} ± {:.3}", metrics.margin(key)?)));
+    let margins =
+        Baselines::METRICS.map(|key| Some(format!("{key} ± {:.3}", metrics.margin(key)?)));
     let margins = margins.into_iter().collect::<Option<Vec<_>>>()?.join("  ");
     Some(format!("       95% intervals over its {sources} sources: {margins}\n"))
 }
@@ -133,8 +133,8 @@ fn intervals(metrics: &Metrics, sources: usize) -> Option<String> {
 /// that sample would be a second, slightly different figure for it.
 fn lead_table(baselines: &Baselines, part: &str) -> String {
     let mut header = vec![format!("its lead, on {} {part} sources, over", baselines.sources)];
-    header.extend(METRICS.map(String::from));
-    let rows = [vec![header], baselines.lead_rows(&METRICS)].concat();
+    header.extend(Baselines::METRICS.map(String::from));
+    let rows = [vec![header], baselines.lead_rows()].concat();
     aligned(&rows, 1)
 }
 

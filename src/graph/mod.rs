@@ -20,6 +20,7 @@ mod shared;
 mod skipped;
 mod sparse_rows;
 mod split;
+mod telling_times;
 
 pub use attributes::{Attributes, EdgeRows, Times};
 pub use chronology::{Chronology, FEW_SOURCES};

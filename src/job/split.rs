@@ -201,7 +201,7 @@ fn is_inside(file: &Path, folder: &Path) -> bool {
 }
 
 fn nodes_in_no_pair(graph: &Graph) -> usize {
-    let mut is_in_a_pair: Vec<_> = graph.both_ways().degrees().map(|degree| degree > 0).collect();
+    let mut is_in_a_pair: Vec<_> = graph.link_counts().into_iter().map(|count| count > 0).collect();
     for node in graph.seen().into_iter().flat_map(Csr::pairs).flatten() {
         is_in_a_pair[node as usize] = true;
     }

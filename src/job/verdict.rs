@@ -10,7 +10,7 @@ const NOTABLE_LEAD: f64 = 0.01;
 
 impl Runner {
     pub(super) fn warn_of_weak_results(&self, record: &Record) {
-        self.warn_of_few_sources(record.by_degree.iter().map(|group| group.sources).sum());
+        self.warn_of_few_sources(record.measured_sources());
         let Some(baselines) = &record.baselines else { return };
         for (name, leads) in
             baselines.leads.iter().filter(|(name, _)| *name != Baselines::EMBEDDINGS)

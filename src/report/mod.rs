@@ -13,12 +13,11 @@ use crate::error::AtPath;
 use crate::gpu::Gpu;
 use crate::graph::thinned;
 use crate::io::OutputFile;
-use crate::run::Run;
+use crate::run::{Baselines, Run};
 use crate::{Error, Result};
 
 static TEMPLATES: include_dir::Dir = include_dir::include_dir!("$CARGO_MANIFEST_DIR/assets/report");
 
-const METRICS: [&str; 3] = ["recall@20", "recall@100", "ndcg@100"];
 const LISTED_SOURCES: usize = 6;
 const LIST_LENGTH: usize = 3;
 
@@ -50,7 +49,7 @@ impl Report {
                 "title": title,
                 "graph": { "nodes": graph.nodes(), "edges": graph.edges(), "kind": graph.kind() },
                 "record": record,
-                "leads": record.baselines.as_ref().map(|baselines| baselines.lead_rows(&METRICS)),
+                "leads": record.baselines.as_ref().map(Baselines::lead_rows),
                 "lists": lists,
                 "kernels": kernels,
                 "data": {

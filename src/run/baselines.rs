@@ -26,6 +26,10 @@ pub struct Baselines {
 }
 
 impl Baselines {
+    /// Those that the command and the report show.
+    #[cfg(feature = "report")]
+    pub(crate) const METRICS: [&str; 3] = ["recall@20", "recall@100", "ndcg@100"];
+
     pub(crate) const EMBEDDINGS: &str = "its embeddings alone";
     pub(crate) const PAGERANK: &str = "personalised PageRank";
     pub(crate) const POPULARITY: &str = "popularity";
@@ -47,11 +51,11 @@ impl Baselines {
         Some(self.model.get(key)? - other.get(key)?)
     }
 
-    /// For each other ranking: its name, and then the model's lead in each of these metrics.
+    /// For each other ranking: its name, and then the model's lead in each of the metrics.
     #[cfg(feature = "report")]
-    pub(crate) fn lead_rows(&self, keys: &[&str]) -> Vec<Vec<String>> {
+    pub(crate) fn lead_rows(&self) -> Vec<Vec<String>> {
         let rows = self.others().map(|(name, other)| {
-            let cells = keys.iter().map(|key| {
+            let cells = Self::METRICS.iter().map(|key| {
                 let lead = self.lead_over(other, key).unwrap_or(0.0);
                 match self.leads.get(name).and_then(|leads| leads.margin(key)) {
                     Some(margin) => format!("{lead:+.3} ± {margin:.3}"),

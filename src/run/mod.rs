@@ -67,6 +67,13 @@ pub struct Record {
     pub profile: Vec<KernelTime>,
 }
 
+impl Record {
+    /// The sources behind the test metrics, or without any, the validation metrics.
+    pub(crate) fn measured_sources(&self) -> usize {
+        self.by_degree.iter().map(|group| group.sources).sum()
+    }
+}
+
 impl Run {
     /// The node number of an id that can be given recommendations.
     pub fn source(&self, id: &str) -> Option<u32> {

@@ -46,6 +46,10 @@ impl Trained {
     }
 
     pub fn into_embeddings(mut self) -> Result<Embeddings> {
+        self.take_from_host()
+    }
+
+    fn take_from_host(&mut self) -> Result<Embeddings> {
         self.on_host.take().map_or_else(|| self.download(), Ok)
     }
 
@@ -54,7 +58,7 @@ impl Trained {
         if before.edges() == after.edges() {
             return Ok(());
         }
-        let mut embeddings = self.on_host.take().map_or_else(|| self.download(), Ok)?;
+        let mut embeddings = self.take_from_host()?;
         if gpu.ranks().is_first() {
             let counts = before.link_counts().into_iter().zip(after.link_counts());
             let is_old: Vec<_> = counts.map(|(before, after)| before > 0 || after == 0).collect();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use rand::RngExt;
-use xgcn_gpu::gpu::{Array, Matrix};
+use xgcn_gpu::gpu::{Array, Matrix, Program};
 use xgcn_gpu::graph::{Csr, NodeSet};
 use xgcn_gpu::ops::{self, Clock, Neighbourhoods, Query, RankedLists};
 use xgcn_gpu::rerank::{
@@ -29,6 +29,11 @@ fn query(gpu: &Gpu, graph: &Graph, sources: &[u32]) -> Query {
     let known: Vec<_> =
         sources.iter().map(|&node| (node, graph.outward().row(node as usize))).collect();
     Query::upload(gpu, sources.len(), &known)
+}
+
+fn walk(program: &mut Program, graph: &Graph, pairs: &Pairs, candidacy: Candidacy) {
+    let graph = Neighbourhoods::upload(program.gpu(), graph).unwrap();
+    rerank::walk(program, &graph, pairs, candidacy);
 }
 
 /// The walk's mass after two and after three steps, where no budget cuts it short.
@@ -133,14 +138,7 @@ pub fn structure(gpu: &Gpu) {
         pairs
             .candidates
             .write(&(0..pairs.candidates.len()).map(|at| (at % NODES) as u32).collect::<Vec<_>>());
-        run_twice(gpu, |program| {
-            rerank::walk(
-                program,
-                &Neighbourhoods::upload(gpu, &graph).unwrap(),
-                &pairs,
-                Candidacy::Given,
-            )
-        });
+        run_twice(gpu, |program| walk(program, &graph, &pairs, Candidacy::Given));
         let found = Dense::of(&pairs.features);
         let probes = pairs.probes.read().unwrap();
         for (slot, &source) in sources.iter().enumerate() {
@@ -184,12 +182,7 @@ pub fn weighted_first_step(gpu: &Gpu) {
     let own_features = Dense::random(&mut rng(1), graph.nodes(), set.node_columns());
     let vectors = Roles::new(Dense::random(&mut rng(2), graph.nodes(), 7).table(gpu), None);
     run_twice(gpu, |program| {
-        rerank::walk(
-            program,
-            &Neighbourhoods::upload(gpu, &graph).unwrap(),
-            &pairs,
-            Candidacy::Given,
-        );
+        walk(program, &graph, &pairs, Candidacy::Given);
         pairs.affinity(program, &vectors, &own_features.table(gpu));
     });
 
@@ -244,12 +237,7 @@ fn chosen(gpu: &Gpu, graph: &Graph, sources: &[u32], allowed: Option<&NodeSet>) 
     lists.write(&vec![(1..=5).map(|node| (node, 0.0)).collect(); sources.len()]);
     run_twice(gpu, |program| {
         pairs.take_lists(program, &lists, 0);
-        rerank::walk(
-            program,
-            &Neighbourhoods::upload(gpu, graph).unwrap(),
-            &pairs,
-            Candidacy::AddedByWalk,
-        );
+        walk(program, graph, &pairs, Candidacy::AddedByWalk);
     });
     assert!(pairs.features.read().unwrap().iter().all(|value| value.is_finite()));
     let candidates = pairs.candidates.read().unwrap();

@@ -1,7 +1,7 @@
 //! Taking rows by a plan: which are links, and with what weight and time.
 
 use super::options::Purpose;
-use super::plan::{Plan, TimeColumn, ValueRole};
+use super::plan::{Plan, ValueRole};
 use super::{dates, lists};
 use crate::Result;
 use crate::graph::{Key, RawEdges, Skipped};
@@ -151,10 +151,12 @@ impl Collector {
                 if self.plan.keeps_weights() {
                     self.rows.edges.weights.push(weight as f32);
                 }
-                if let Some(TimeColumn { column, is_required }) = self.plan.time {
+                if let Some(column) = self.plan.layout.time {
                     let time = match time(cell(column), day_first) {
                         Some(time) => time,
-                        None if is_required => return Err(not_a_time(cell(column), day_first)),
+                        None if self.plan.needs_times => {
+                            return Err(not_a_time(cell(column), day_first));
+                        }
                         None => f64::NAN,
                     };
                     self.rows.edges.times.push(time);

@@ -12,7 +12,8 @@ pub struct Plan {
     pub purpose: Purpose,
     pub label: Option<usize>,
     pub value: Option<(usize, ValueRole)>,
-    pub time: Option<TimeColumn>,
+    /// The user chose the column of times, so every link has to have one.
+    pub needs_times: bool,
     /// The name of a column of dates that is left out, since its days and months could be swapped.
     pub doubtful_time: Option<String>,
     pub list_separator: Option<Separator>,
@@ -21,13 +22,6 @@ pub struct Plan {
     pub is_order_stated: bool,
     /// The first rows, for a question that comes up later.
     pub preview: String,
-}
-
-#[derive(Clone, Copy)]
-pub struct TimeColumn {
-    pub column: usize,
-    /// The user chose it, so every link has to have a time there.
-    pub is_required: bool,
 }
 
 /// What a column of numbers beside the ids is known to be, which decides the rows that are links.
@@ -89,8 +83,11 @@ impl Plan {
     /// Those that give the graph nothing.
     pub fn unused_columns(&self) -> usize {
         let Layout { width, weight, min_weight, .. } = self.layout;
-        let used =
-            [self.label.is_some(), self.time.is_some(), weight.is_some() || min_weight.is_some()];
+        let used = [
+            self.label.is_some(),
+            self.layout.time.is_some(),
+            weight.is_some() || min_weight.is_some(),
+        ];
         width.saturating_sub(2 + used.into_iter().filter(|&is_used| is_used).count())
     }
 }

@@ -3,7 +3,6 @@
 use crate::graph::{Key, Kind, Layout, Side};
 use crate::io::edges::collector::{Collector, Parsed};
 use crate::io::edges::options::{Purpose, Reading};
-use crate::io::edges::plan::TimeColumn;
 use crate::io::edges::plan::{Claim, Plan, ValueRole};
 use crate::io::matrix::{Entries, check_limits, is_nearly_empty, out_of_range};
 use crate::io::value::Value;
@@ -102,7 +101,7 @@ fn plan(reading: Reading) -> Result<Plan, String> {
         purpose,
         label: is_label.then_some(VALUES),
         value: role.map(|role| (VALUES, role)),
-        time: is_time.then_some(TimeColumn { column: VALUES, is_required: true }),
+        needs_times: is_time,
         is_order_stated: true,
         ..Plan::default()
     })

@@ -5,7 +5,7 @@ use super::look::Look;
 use super::sample::Sample;
 use crate::io::edges::dates;
 use crate::io::edges::options::{Purpose, Reading};
-use crate::io::edges::plan::{Plan, TimeColumn};
+use crate::io::edges::plan::Plan;
 use crate::io::header::{Name, Role};
 use crate::message::{Argument, Choice, Message};
 
@@ -51,7 +51,7 @@ pub fn choose(
         plan.layout.day_first = day_first;
     }
     plan.layout.time = Some(column);
-    plan.time = Some(TimeColumn { column, is_required });
+    plan.needs_times = is_required;
     Ok(())
 }
 
