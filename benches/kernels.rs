@@ -142,7 +142,7 @@ fn second_stage(c: &mut Criterion) {
         &GPU,
         ops::Query::upload(&GPU, SOURCES, &known),
         rerank::WALK_CANDIDATES,
-        rerank::FeatureSet::Plain,
+        rerank::FeatureSet::PLAIN,
     );
     time(c, "pairs", "walk and structure", SOURCES, |program| {
         pairs.take_lists(program, &ops::RankedLists::new(&GPU, SOURCES, 1), 0);

@@ -68,6 +68,16 @@ fn recall_is_that_of_one_rank_and_the_run_opens_alone() {
 }
 
 #[test]
+fn a_log_with_times_gives_the_recall_of_one_rank() {
+    let here = Workspace::new();
+    here.write("log.csv", common::log::as_csv(&common::log::purchases(8000)));
+    let train =
+        format!("train log.csv {QUICK} --rerank-links 800 --baseline-sources 0 --force --out run");
+    let [one, two] = [1, 2].map(|ranks| number(&json(&here, ranks, &train), "/test/recall@20"));
+    assert!(one > 0.3 && (one - two).abs() < 0.05, "{one} {two}");
+}
+
+#[test]
 fn memory_per_rank_falls_with_their_number() {
     let here = graph("--nodes 150000 --edges 300000");
     here.write("valid.txt", "0 149999\n");

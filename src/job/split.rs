@@ -142,6 +142,11 @@ impl Runner {
             self.notice_unused_times();
             graph = graph.without_times();
         }
+        if job.last.is_some() && graph.has_times() && !graph.has_telling_times() {
+            self.warn(
+                "the times look equal or shuffled, so these may not be the sources' last links",
+            );
+        }
         let day_first =
             job.options.day_first.or(ids.layout.as_ref().and_then(|layout| layout.day_first));
         let at =

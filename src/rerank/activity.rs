@@ -1,5 +1,7 @@
 //! What times and weights say about each node: how busy it has been lately, and how old it is.
 
+use hashbrown::HashMap;
+
 use crate::graph::{Event, Graph};
 
 /// The ages at which a row counts for half.
@@ -55,16 +57,43 @@ impl Tally {
 
 /// A row for each node.
 pub fn activity(graph: &Graph) -> Vec<[f32; ACTIVITY_FEATURES]> {
-    let mut sent = vec![Tally::EMPTY; graph.nodes()];
+    tallied(graph, graph.nodes(), |node| Some(node as usize), graph.events())
+}
+
+/// A row for each of `nodes`, had the graph's log been `events`.
+pub fn activity_of(
+    graph: &Graph,
+    nodes: &[usize],
+    events: impl IntoIterator<Item = Event>,
+) -> Vec<[f32; ACTIVITY_FEATURES]> {
+    let rows: HashMap<_, _> = nodes.iter().map(|&node| node as u32).zip(0..).collect();
+    tallied(graph, nodes.len(), |node| rows.get(&node).copied(), events)
+}
+
+fn tallied(
+    graph: &Graph,
+    rows: usize,
+    row_of: impl Fn(u32) -> Option<usize>,
+    events: impl IntoIterator<Item = Event>,
+) -> Vec<[f32; ACTIVITY_FEATURES]> {
+    let mut sent = vec![Tally::EMPTY; rows];
     let mut received = sent.clone();
-    for event in graph.events() {
+    for event in events {
+        let [source, target] = event.link.map(&row_of);
+        if source.or(target).is_none() {
+            continue;
+        }
         let fading = HALF_LIVES.map(|half_life| (-event.age / half_life).exp2());
-        let [source, target] = event.link.map(|node| node as usize);
-        sent[source].add(&event, fading);
-        received[target].add(&event, fading);
+        let add = |tallies: &mut [Tally], row: Option<usize>| {
+            if let Some(row) = row {
+                tallies[row].add(&event, fading);
+            }
+        };
+        add(&mut sent, source);
+        add(&mut received, target);
         if !graph.is_directed() {
-            sent[target].add(&event, fading);
-            received[source].add(&event, fading);
+            add(&mut sent, target);
+            add(&mut received, source);
         }
     }
     sent.iter().zip(&received).map(|(sent, received)| features(sent, received)).collect()

@@ -45,7 +45,7 @@ impl<'a> Candidates<'a> {
         request: Request<'a>,
     ) -> Result<Self> {
         let graph = Neighbourhoods::upload(gpu, request.known)?;
-        let forecast = set.forecast(request.known);
+        let forecast = set.forecast_in(request.known);
         let (k, active_count) = match forecast {
             None => (LEAST_CANDIDATES, 0),
             Some(forecast) if forecast.reach < LEAST_REACH => (LEAST_CANDIDATES, FEWER_CANDIDATES),

@@ -101,36 +101,58 @@ pub(super) const TARGET_FORECAST: usize = Feature::TargetClustering as usize + F
 /// Three of the source's activity, and the pair's succession.
 const LAST_FEATURES: usize = 4;
 
-/// Which features a second stage reads.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum FeatureSet {
-    /// Each [`Feature`].
-    #[default]
-    Plain,
-    /// For a graph with times or weights. The target's activity (see `activity.rs`) and its
+/// The most neighbours of a candidate that are looked up. They take most of the second stage's time.
+const LOOKUPS: usize = 64;
+/// With times there are more candidates, and the links around one say less than its activity.
+const LOOKUPS_WITH_TIMES: usize = 32;
+
+/// Which features a second stage reads: each [`Feature`], and what its fields add.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct FeatureSet {
+    /// Present for a graph with times or weights. The target's activity (see `activity.rs`) and its
     /// forecast follow, then the start of the source's activity, and with times the pair's
     /// [`Succession`](super::Succession). The walk's first step is weighted, and
     /// [`Feature::LinksToSource`] grows with that link's strength.
-    WithActivity(Forecast),
+    #[serde(rename = "with-activity")]
+    pub(crate) forecast: Option<Forecast>,
+    /// The most neighbours of a candidate that its features are worked out from.
+    pub(crate) lookups: usize,
+}
+
+impl Default for FeatureSet {
+    fn default() -> Self {
+        Self::PLAIN
+    }
 }
 
 impl FeatureSet {
+    pub const PLAIN: Self = Self { forecast: None, lookups: LOOKUPS };
+
     /// The set for this graph, with a forecast that is yet to be fitted.
     pub fn of(graph: &Graph) -> Self {
-        if graph.has_strengths() { Self::WithActivity(Forecast::default()) } else { Self::Plain }
+        Self {
+            forecast: graph.has_strengths().then_some(Forecast::NONE),
+            lookups: if graph.has_times() { LOOKUPS_WITH_TIMES } else { LOOKUPS },
+        }
+    }
+
+    /// The set for this graph. With times, its forecast is fitted to the graph's past.
+    pub fn fitted_to(graph: &Graph) -> Self {
+        let mut set = Self::of(graph);
+        if graph.has_times() {
+            set.forecast = Some(Forecast::fit(graph));
+        }
+        set
     }
 
     pub fn has_activity(self) -> bool {
-        self != Self::Plain
+        self.forecast.is_some()
     }
 
     /// Present if the second stage heeds times when it ranks in this graph.
-    pub(super) fn forecast(self, graph: &Graph) -> Option<Forecast> {
-        match self {
-            Self::WithActivity(forecast) if graph.has_times() => Some(forecast),
-            _ => None,
-        }
+    pub(super) fn forecast_in(self, graph: &Graph) -> Option<Forecast> {
+        self.forecast.filter(|_| graph.has_times())
     }
 
     pub fn node_columns(self) -> usize {
@@ -143,7 +165,7 @@ impl FeatureSet {
 
     /// Whole rows of node features, from rows of the plain ones.
     pub fn complete(self, plain: Vec<f32>, graph: &Graph) -> Vec<f32> {
-        let Self::WithActivity(forecast) = self else { return plain };
+        let Some(forecast) = self.forecast else { return plain };
         let mut rows = Vec::with_capacity(graph.nodes() * self.node_columns());
         for (plain, activity) in plain.chunks(NODE_FEATURES).zip(activity(graph)) {
             rows.extend(plain);

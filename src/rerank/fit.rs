@@ -28,7 +28,7 @@ const START_FORECAST: f32 = 0.5;
 const START_BIAS: f32 = 20.0;
 const HIDDEN: usize = Reranker::HIDDEN;
 /// What follows a moment differs from one to the next, so the network must not fit any too closely.
-const WEIGHT_DECAY_WITH_TIMES: f32 = 3e-2;
+const WEIGHT_DECAY_WITH_TIMES: f32 = 1.5e-2;
 
 /// What the network is fitted on. Nothing else here may have seen the `hidden` links.
 pub struct FitInputs<'a> {

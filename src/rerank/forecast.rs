@@ -1,144 +1,176 @@
 //! How many links a node is about to receive, as its activity foretells.
 //!
 //! Logs differ here. In one, links go to what is new; in another, to those who have been making
-//! links themselves. So a Poisson regression learns the rule from each log's own past.
+//! links themselves; in a third, to both. So Poisson regressions learn the rules from each log's own past.
 
 use nalgebra::{DMatrix, DVector};
 use serde::{Deserialize, Serialize};
 
-use super::activity::{ACTIVITY_FEATURES, Activity, activity};
+use super::activity::{ACTIVITY_FEATURES, Activity};
 use super::candidates::LEAST_CANDIDATES;
-use crate::graph::{Graph, HeldOut, thinned};
+use super::observations::{Observation, observations};
+use crate::graph::Graph;
 
-/// Of one moment: the most targets that got a link, and the most that got none.
-const MOST_TARGETS: usize = 4096;
-const NEWTON_STEPS: usize = 10;
+const NEWTON_STEPS: usize = 6;
+/// Of expectation-maximisation, each with one Newton step.
+const MIXTURE_STEPS: usize = 12;
 /// The penalty on the weights: this much for each link, and `LEAST_RIDGE` besides.
 const RIDGE: f64 = 0.01;
 const LEAST_RIDGE: f64 = 1.0;
 /// Keeps a wild first step finite.
 const MOST_LOG_RATE: f64 = 20.0;
+/// The mixture starts with one rule for the targets that received a row within this age, and one for the others.
+const RECENT_AGE: f64 = 0.01;
 
-/// All is zero for a graph without times.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// A weight for each column of a node's activity, and a constant. It gives the logarithm of a rate.
+type Rule = [f32; RULE_VALUES];
+const RULE_VALUES: usize = ACTIVITY_FEATURES + 1;
+
+/// The sum of the rates of three rules. One was fitted alone, and the other two as a mixture, in which
+/// each explains links of another kind.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Forecast {
-    /// One for each column of a node's activity.
+    /// The rule that was fitted alone. Its constant is zero.
     pub(crate) weights: [f32; ACTIVITY_FEATURES],
+    #[serde(default)]
+    pub(crate) mixture: Option<[Rule; 2]>,
     /// The share of the links that went to the [`LEAST_CANDIDATES`] nodes which it ranks first.
     pub(crate) reach: f32,
 }
 
-/// Targets at some moments, with what they received afterwards.
-#[derive(Default)]
-pub struct Observations {
-    rows: Vec<Observation>,
-    moments: usize,
-}
-
-struct Observation {
-    activity: [f32; ACTIVITY_FEATURES],
-    received: f64,
-    /// The mean of `received` over all targets at its moment.
-    usual: f64,
-    /// The targets that it stands for.
-    weight: f64,
-}
-
 impl Forecast {
-    /// The logarithm of the expected number of links, but for a constant.
-    pub(super) fn log_rate(&self, activity: &[f32; ACTIVITY_FEATURES]) -> f32 {
-        self.weights.iter().zip(activity).map(|(weight, value)| weight * value).sum()
+    /// For a graph without times.
+    pub const NONE: Self = Self { weights: [0.0; _], mixture: None, reach: 0.0 };
+
+    pub fn fit(graph: &Graph) -> Self {
+        let moments = observations(graph);
+        let places = moments.len() * LEAST_CANDIDATES;
+        let rows: Vec<_> = moments.into_iter().flatten().collect();
+        let regression = Regression::new(&rows);
+        let (alone, mixture) = rayon::join(|| regression.alone(), || regression.mixture());
+        let Some([weights @ .., constant]) = alone else { return Self::recent_popularity() };
+        let mixture = mixture.map(|rules| {
+            rules.map(|mut rule| {
+                rule[ACTIVITY_FEATURES] -= constant;
+                rule
+            })
+        });
+        let forecast = Self { weights, mixture, reach: 0.0 };
+        Self { reach: forecast.reach_among(&rows, places), ..forecast }
     }
 
-    /// What stands in where there is nothing to learn from: recent popularity.
-    fn untrained() -> Self {
+    /// What stands in where there is nothing to learn from.
+    fn recent_popularity() -> Self {
         let mut weights = [0.0; ACTIVITY_FEATURES];
         weights[Activity::ReceivedMedium as usize] = 1.0;
-        Self { weights, reach: 1.0 }
-    }
-}
-
-impl Observations {
-    pub fn add(&mut self, graph: &Graph, followed: &HeldOut) {
-        if followed.is_empty() {
-            return;
-        }
-        let mut received = vec![0.0; graph.nodes()];
-        for &source in followed.sources() {
-            let targets = followed.targets(source);
-            // A busy source counts for more than a quiet one, but not in proportion.
-            let share = (targets.len() as f64).sqrt().recip();
-            targets.iter().for_each(|&target| received[target as usize] += share);
-        }
-        let link_counts = graph.link_counts();
-        let known: Vec<_> = graph.targets().filter(|&node| link_counts[node] > 0).collect();
-        let usual = received.iter().sum::<f64>() / known.len() as f64;
-        self.moments += 1;
-        let activity = activity(graph);
-        let (linked, others): (Vec<_>, Vec<_>) =
-            known.into_iter().partition(|&node| received[node] > 0.0);
-        for group in [linked, others] {
-            let weight = group.len() as f64 / group.len().min(MOST_TARGETS) as f64;
-            self.rows.extend(thinned(&group, MOST_TARGETS).map(|node| Observation {
-                activity: activity[node],
-                received: received[node],
-                usual,
-                weight,
-            }));
-        }
+        Self { weights, mixture: None, reach: 1.0 }
     }
 
-    pub fn fit(&self) -> Forecast {
-        let are_finite = |weights: &[f32; _]| weights.iter().all(|weight| weight.is_finite());
-        let Some(weights) = self.weights().filter(are_finite) else { return Forecast::untrained() };
-        let forecast = Forecast { weights, reach: 0.0 };
-        Forecast { reach: self.reach(&forecast), ..forecast }
+    /// The logarithm of the expected number of links, but for a constant.
+    pub(super) fn log_rate(&self, activity: &[f32; ACTIVITY_FEATURES]) -> f32 {
+        let dot =
+            |weights: &[f32]| -> f32 { activity.iter().zip(weights).map(|(a, b)| a * b).sum() };
+        let mixed = self.mixture.iter().flatten().map(|rule| dot(rule) + rule[ACTIVITY_FEATURES]);
+        mixed.fold(dot(&self.weights), |a, b| a.max(b) + (-(a - b).abs()).exp().ln_1p())
     }
 
-    fn reach(&self, forecast: &Forecast) -> f32 {
+    /// The share of the links that went to the first `places` targets, over all moments.
+    fn reach_among(&self, rows: &[Observation], places: usize) -> f32 {
         let mut ranked: Vec<_> =
-            self.rows.iter().map(|row| (forecast.log_rate(&row.activity), row)).collect();
+            rows.iter().map(|row| (self.log_rate(&row.activity), row)).collect();
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let mut places_left = (self.moments * LEAST_CANDIDATES) as f64;
+        let mut places_left = places as f64;
         let mut reached = 0.0;
         for (_, row) in ranked {
             let places = row.weight.min(places_left);
             reached += places * row.received;
             places_left -= places;
         }
-        (reached / self.links()) as f32
+        (reached / link_count(rows)) as f32
     }
+}
 
-    fn links(&self) -> f64 {
-        self.rows.iter().map(|row| row.weight * row.received).sum()
-    }
+fn link_count(rows: &[Observation]) -> f64 {
+    rows.iter().map(|row| row.weight * row.received).sum()
+}
 
-    /// By iteratively reweighted least squares. The last input is the constant.
-    fn weights(&self) -> Option<[f32; ACTIVITY_FEATURES]> {
-        let rows = &self.rows;
-        let inputs = DMatrix::from_fn(ACTIVITY_FEATURES + 1, rows.len(), |column, row| {
+/// Poisson regression by iteratively reweighted least squares. A rate is relative to the usual one at its moment.
+struct Regression<'a> {
+    rows: &'a [Observation],
+    /// A row for each observation: its activity, and a one.
+    inputs: DMatrix<f64>,
+    ridge: f64,
+}
+
+impl<'a> Regression<'a> {
+    fn new(rows: &'a [Observation]) -> Self {
+        let inputs = DMatrix::from_fn(rows.len(), RULE_VALUES, |row, column| {
             rows[row].activity.get(column).map_or(1.0, |&value| f64::from(value))
         });
-        let mut ridge = DVector::repeat(inputs.nrows(), LEAST_RIDGE + RIDGE * self.links());
-        ridge[ACTIVITY_FEATURES] = 0.0;
-
-        // Each rate is relative to the usual one at its moment, and starts between that and its own.
-        let starts = rows.iter().map(|row| (0.5 + 0.5 * row.received / row.usual).ln());
-        let mut log_rates = DVector::from_iterator(rows.len(), starts);
-        let mut weights = DVector::zeros(inputs.nrows());
-        for _ in 0..NEWTON_STEPS {
-            let mut scaled = inputs.clone();
-            let mut wanted = DVector::zeros(rows.len());
-            for (index, row) in rows.iter().enumerate() {
-                let log_rate = log_rates[index].min(MOST_LOG_RATE);
-                let expected = row.usual * log_rate.exp();
-                scaled.column_mut(index).scale_mut(row.weight * expected);
-                wanted[index] = row.weight * (expected * log_rate + row.received - expected);
-            }
-            let curvature = scaled * inputs.transpose() + DMatrix::from_diagonal(&ridge);
-            weights = curvature.cholesky()?.solve(&(&inputs * wanted));
-            log_rates = inputs.tr_mul(&weights);
-        }
-        Some(std::array::from_fn(|column| weights[column] as f32))
+        Self { rows, inputs, ridge: LEAST_RIDGE + RIDGE * link_count(rows) }
     }
+
+    fn alone(&self) -> Option<Rule> {
+        rule(&self.fit(&DVector::repeat(self.rows.len(), 1.0), self.ridge)?)
+    }
+
+    fn mixture(&self) -> Option<[Rule; 2]> {
+        let ridge = self.ridge / 2.0;
+        let sigmoid = |value: f64| 1.0 / (1.0 + (-value).exp());
+        let both = |shares: DVector<f64>| [shares.map(|share| 1.0 - share), shares];
+        let log_ages = self.inputs.column(Activity::AgeOfLastReceived as usize);
+        let recency = log_ages.map(|log_age| sigmoid(2.0 * (RECENT_AGE.ln() - log_age)));
+        let [of_first, of_second] = both(recency.map(|share| 0.05 + 0.9 * share));
+        let mut first = self.fit(&of_first, ridge)?;
+        let mut second = self.fit(&of_second, ridge)?;
+        for _ in 0..MIXTURE_STEPS {
+            let first_rates = &self.inputs * first;
+            let second_rates = &self.inputs * second;
+            let [of_first, of_second] = both((&second_rates - &first_rates).map(sigmoid));
+            first = self.newton_step(&first_rates, &of_first, ridge)?;
+            second = self.newton_step(&second_rates, &of_second, ridge)?;
+        }
+        Some([rule(&first)?, rule(&second)?])
+    }
+
+    /// The weights that explain the given share of what each observation received.
+    fn fit(&self, shares: &DVector<f64>, ridge: f64) -> Option<DVector<f64>> {
+        // Each rate starts between the usual one and its own.
+        let starts = shares.map_with_location(|index, _, share| {
+            let row = &self.rows[index];
+            (0.5 + 0.5 * share * row.received / row.usual).ln()
+        });
+        let first = self.newton_step(&starts, shares, ridge)?;
+        (1..NEWTON_STEPS).try_fold(first, |weights, _| {
+            self.newton_step(&(&self.inputs * weights), shares, ridge)
+        })
+    }
+
+    fn newton_step(
+        &self,
+        log_rates: &DVector<f64>,
+        shares: &DVector<f64>,
+        ridge: f64,
+    ) -> Option<DVector<f64>> {
+        let mut curvatures = DVector::zeros(self.rows.len());
+        let mut wanted = DVector::zeros(self.rows.len());
+        for (index, row) in self.rows.iter().enumerate() {
+            let log_rate = log_rates[index].min(MOST_LOG_RATE);
+            let expected = row.usual * log_rate.exp();
+            let received = shares[index] * row.received;
+            curvatures[index] = row.weight * expected;
+            wanted[index] = row.weight * (expected * log_rate + received - expected);
+        }
+        let mut scaled = self.inputs.clone();
+        scaled.column_iter_mut().for_each(|mut column| column.component_mul_assign(&curvatures));
+        let mut penalties = DVector::repeat(RULE_VALUES, ridge);
+        penalties[ACTIVITY_FEATURES] = 0.0;
+        let hessian = self.inputs.tr_mul(&scaled) + DMatrix::from_diagonal(&penalties);
+        Some(hessian.cholesky()?.solve(&self.inputs.tr_mul(&wanted)))
+    }
+}
+
+fn rule(weights: &DVector<f64>) -> Option<Rule> {
+    let rule: Rule = std::array::from_fn(|index| weights[index] as f32);
+    rule.iter().all(|weight| weight.is_finite()).then_some(rule)
 }

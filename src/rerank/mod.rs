@@ -15,6 +15,7 @@ mod forecast;
 mod lists;
 mod node_features;
 mod node_features_kernel;
+mod observations;
 mod pair_scorer;
 mod pairs;
 mod reranker;
@@ -23,7 +24,7 @@ mod walk;
 
 pub use features::{Feature, FeatureSet, NODE_FEATURES, PAIR_FEATURES};
 pub use fit::{FitInputs, Fitting};
-pub use forecast::{Forecast, Observations};
+pub use forecast::Forecast;
 pub use node_features::{node_features, node_features_on_host, plan_node_features};
 pub use node_features_kernel::record_node_features;
 pub use pair_scorer::PairScorer;

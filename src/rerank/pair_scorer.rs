@@ -46,8 +46,10 @@ impl<'a> PairScorer<'a> {
         let node_features =
             Table::upload(gpu, reranker.set.node_columns(), &reranker.node_features);
         pairs.affinity(&mut program, embeddings, &node_features);
-        let succession =
-            reranker.set.forecast(known).map(|_| Succession::record(&mut program, known, &pairs));
+        let succession = reranker
+            .set
+            .forecast_in(known)
+            .map(|_| Succession::record(&mut program, known, &pairs));
         let scored = pairs.score(&mut program, &reranker.upload(gpu));
         Ok(Self { known, wanted, groups, pairs, succession, program, scored })
     }

@@ -16,6 +16,7 @@ pub const GROUP: usize = 32;
 
 pub struct Pairs {
     pub query: Query,
+    pub(super) set: FeatureSet,
     /// `width` nodes for each slot of the query. The source itself stands for no node.
     pub candidates: Array<u32>,
     pub width: usize,
@@ -38,6 +39,7 @@ impl Pairs {
         let words = Array::zeros(gpu, probes.end + first_step_words);
         Self {
             query,
+            set,
             candidates: words.slice(0..probes.start),
             width,
             first_steps: has_first_steps.then(|| words.slice(probes.end..words.len())),

@@ -13,8 +13,6 @@ pub const WALK_CANDIDATES: usize = 128;
 const MOST_NEIGHBOURS: usize = 2048;
 /// The most links that the second and the third step follow.
 const BUDGETS: [usize; 2] = [4096, 2048];
-/// The most neighbours of a candidate that are looked up.
-const MOST_LINKS: usize = 64;
 
 /// Where a source's candidates come from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,9 +77,9 @@ pub fn walk(program: &mut Program, graph: &Neighbourhoods, pairs: &Pairs, candid
         program.push(walk);
         program.push(
             kernel("rerank/structure", sources * pairs.width / GROUP, GROUP)
-                .size("MOST_LINKS", MOST_LINKS)
+                .size("MOST_LINKS", pairs.set.lookups)
                 .input("candidates", &pairs.candidates)
-                .lookups(2 * sources * pairs.width * MOST_LINKS)
+                .lookups(2 * sources * pairs.width * pairs.set.lookups)
                 .input("visits", &visits)
                 .output("features", &pairs.features.slice_cols(0..STRUCTURE_FEATURES)),
         );

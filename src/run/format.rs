@@ -23,9 +23,11 @@ use crate::rerank::{FeatureSet, Forecast, Reranker};
 use crate::{Error, Result};
 
 /// Each version only adds to the one before, so one reader opens them all.
-pub(crate) const FORMAT_VERSION: u32 = 4;
+pub(crate) const FORMAT_VERSION: u32 = 5;
 /// Vectors of fewer bytes are copied.
 const LEAST_MAPPED_BYTES: usize = 256 << 20;
+/// A file that asks for more is damaged, and would keep a kernel busy for too long.
+const MOST_LOOKUPS: usize = 1024;
 
 #[derive(Deserialize)]
 struct Version {
@@ -88,23 +90,37 @@ fn reranker_tensors(reranker: &Reranker) -> Tensors<'_> {
     let columns = set.node_columns();
     let mut arrays = vec![
         ("reranker", tensor(Dtype::F32, &[set.pair_columns() + 2, Reranker::HIDDEN], weights)),
+        ("lookups", tensor(Dtype::U64, &[1], std::slice::from_ref(&set.lookups))),
         ("traits", tensor(Dtype::F32, &[node_features.len() / columns, columns], node_features)),
     ];
-    if let FeatureSet::WithActivity(Forecast { weights, reach }) = set {
+    if let Some(Forecast { weights, mixture, reach }) = &set.forecast {
         arrays.push(("forecast", tensor(Dtype::F32, &[weights.len()], weights)));
         arrays.push(("forecast_reach", tensor(Dtype::F32, &[1], std::slice::from_ref(reach))));
+        arrays.extend(mixture.iter().map(|rules| {
+            ("forecast_mixture", tensor(Dtype::F32, &[2, rules[0].len()], rules.as_flattened()))
+        }));
     }
     arrays
 }
 
 fn read_reranker(file: &SafeTensors, weights: Vec<f32>, nodes: usize) -> Option<Reranker> {
-    let set = match values::<f32>(file, "forecast") {
-        Some(forecast) => FeatureSet::WithActivity(Forecast {
+    let forecast = match values::<f32>(file, "forecast") {
+        Some(forecast) => Some(Forecast {
             weights: forecast.try_into().ok()?,
+            mixture: match values::<f32>(file, "forecast_mixture") {
+                Some(rules) => Some(rules.as_chunks().0.try_into().ok()?),
+                None => None,
+            },
             reach: *values(file, "forecast_reach")?.first()?,
         }),
-        None => FeatureSet::Plain,
+        None => None,
     };
+    let lookups = match values(file, "lookups").as_deref() {
+        None => FeatureSet::PLAIN.lookups,
+        Some(&[lookups @ 1..=MOST_LOOKUPS]) => lookups,
+        Some(_) => return None,
+    };
+    let set = FeatureSet { forecast, lookups };
     Reranker::from_parts(set, weights, values(file, "traits")?, nodes)
 }
 

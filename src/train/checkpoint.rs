@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
@@ -28,8 +28,16 @@ const STATE: &str = "state.json";
 pub struct Results {
     pub record: Record,
     pub reranker_weights: Option<Vec<f32>>,
-    #[serde(default)]
+    #[serde(default, deserialize_with = "feature_set")]
     pub reranker_features: FeatureSet,
+}
+
+/// Format 4 has a word in place of the plain set.
+fn feature_set<'de, D: Deserializer<'de>>(saved: D) -> Result<FeatureSet, D::Error> {
+    match serde_json::Value::deserialize(saved)? {
+        word if word == "plain" => Ok(FeatureSet::PLAIN),
+        fields => FeatureSet::deserialize(fields).map_err(serde::de::Error::custom),
+    }
 }
 
 /// The part of a training that is on the device.
@@ -193,5 +201,22 @@ impl Checkpoint {
             }
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn the_feature_sets_of_format_4_are_read() {
+        assert_eq!(feature_set(json!("plain")).unwrap(), FeatureSet::PLAIN);
+        let saved = json!({"with-activity": {"weights": vec![0.5; 11], "reach": 0.25}});
+        let set = feature_set(saved).unwrap();
+        let forecast = set.forecast.unwrap();
+        assert_eq!((set.lookups, forecast.reach, forecast.mixture), (64, 0.25, None));
+        assert_eq!(feature_set(json!(set)).unwrap(), set);
     }
 }

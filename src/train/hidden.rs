@@ -5,8 +5,9 @@ use crate::models::Recipe;
 
 /// At most one link in this many is hidden at random, or as one of its source's last.
 const LINKS_PER_HIDDEN: usize = 10;
-/// With times, the shares of the links that were still to come at each moment.
-const MOMENTS: [f64; 4] = [0.25, 0.16, 0.1, 0.04];
+/// With times, the shares of the links that were still to come at each moment. They reach far back,
+/// since the same few targets are busy at moments that lie close together.
+const MOMENTS: [f64; 8] = [0.5, 0.43, 0.37, 0.3, 0.24, 0.17, 0.1, 0.04];
 /// A lesson asks for this share of the links: those that came next.
 const HORIZON: f64 = 0.1;
 /// The most of a source's last links that are hidden.
@@ -25,25 +26,15 @@ pub struct Hidden {
 pub struct Lesson {
     /// What the graph has gained since the lesson before.
     pub shown: Vec<Pair>,
-    pub question: Question,
     pub wanted: HeldOut,
     /// The most of the wanted links that become examples.
     pub most_examples: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Question {
-    RandomLinks,
-    /// The links that were made soon after a moment.
-    WhatFollowed,
-    /// Each source's own last links, whenever it made them.
-    LastLinks,
-}
-
 impl Lesson {
-    fn new(shown: Vec<Pair>, question: Question, wanted: &[Pair], most_examples: usize) -> Self {
+    fn new(shown: Vec<Pair>, wanted: &[Pair], most_examples: usize) -> Self {
         let most_examples = most_examples.min(wanted.len());
-        Self { shown, question, wanted: HeldOut::from_pairs(wanted), most_examples }
+        Self { shown, wanted: HeldOut::from_pairs(wanted), most_examples }
     }
 }
 
@@ -69,7 +60,7 @@ impl Hidden {
         let split = graph::split(train, count, 0, seed);
         let mirrored = mirrored(train, &split.valid).take(most_examples - count);
         let wanted: Vec<_> = split.valid.iter().copied().chain(mirrored).collect();
-        let lesson = Lesson::new(Vec::new(), Question::RandomLinks, &wanted, most_examples);
+        let lesson = Lesson::new(Vec::new(), &wanted, most_examples);
         Self { visible: split.train, lessons: vec![lesson], never_shown: split.valid }
     }
 
@@ -88,7 +79,7 @@ impl Hidden {
             wanted.extend(mirrored(train, &wanted).collect::<Vec<_>>());
             let shown = newest[count..earlier_count].to_vec();
             let share = most_examples.div_ceil(MOMENTS.len());
-            lessons.push(Lesson::new(shown, Question::WhatFollowed, &wanted, share));
+            lessons.push(Lesson::new(shown, &wanted, share));
             earlier_count = count;
         }
 
@@ -100,7 +91,7 @@ impl Hidden {
             for lesson in &mut lessons {
                 lesson.most_examples = lesson.most_examples.min(most_examples / 2 / MOMENTS.len());
             }
-            let lesson = Lesson::new(Vec::new(), Question::LastLinks, &links, most_examples / 2);
+            let lesson = Lesson::new(Vec::new(), &links, most_examples / 2);
             lessons[0].shown = links;
             lessons.insert(0, lesson);
         }

@@ -112,7 +112,7 @@ impl<'a> Pipeline<'a> {
             results: Results {
                 record,
                 reranker_weights: None,
-                reranker_features: FeatureSet::Plain,
+                reranker_features: FeatureSet::PLAIN,
             },
             checkpointer: None,
             checkpoint: None,
@@ -186,7 +186,7 @@ impl<'a> Pipeline<'a> {
         let mut trained =
             self.train_embeddings(visible, data.valid.as_ref(), first_values.as_deref())?;
         if let Some(hidden) = hidden {
-            self.train_second_stage(&mut trained, hidden)?;
+            self.train_second_stage(&mut trained, &data.train, hidden)?;
         }
         Ok(Some(trained))
     }
@@ -247,11 +247,16 @@ impl<'a> Pipeline<'a> {
         trainer.finish()
     }
 
-    fn train_second_stage(&mut self, trained: &mut Trained, hidden: &Hidden) -> Result<()> {
+    fn train_second_stage(
+        &mut self,
+        trained: &mut Trained,
+        train: &Graph,
+        hidden: &Hidden,
+    ) -> Result<()> {
         if !self.begins(Stage::SecondStage) {
             return Ok(());
         }
-        let set = second_stage::feature_set(hidden);
+        let set = FeatureSet::fitted_to(train);
         let weights =
             second_stage::fit(&self.gpu, trained, hidden, set, self.recipe, self.observer)?;
         self.results.reranker_features = set;

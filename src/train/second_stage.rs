@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::hidden::{Hidden, Question};
+use super::hidden::Hidden;
 use super::trained::Trained;
 use crate::Result;
 use crate::gpu::Gpu;
@@ -10,23 +10,7 @@ use crate::graph::Graph;
 use crate::models::Recipe;
 use crate::progress::Observer;
 use crate::ranking::DeviceEmbeddings;
-use crate::rerank::{FeatureSet, FitInputs, Fitting, Observations, Reranker};
-
-/// With times, it has a forecast that is fitted to the moments.
-pub fn feature_set(hidden: &Hidden) -> FeatureSet {
-    if !hidden.visible.has_times() {
-        return FeatureSet::of(&hidden.visible);
-    }
-    let mut observations = Observations::default();
-    let mut graph = Cow::Borrowed(&hidden.visible);
-    for lesson in &hidden.lessons {
-        graph = Cow::Owned(graph.with(&lesson.shown));
-        if lesson.question == Question::WhatFollowed {
-            observations.add(&graph, &lesson.wanted);
-        }
-    }
-    FeatureSet::WithActivity(observations.fit())
-}
+use crate::rerank::{FeatureSet, FitInputs, Fitting, Reranker};
 
 /// The network's weights. The vectors take in the links that each lesson shows.
 pub fn fit(

@@ -188,6 +188,9 @@ fn a_split_cuts_at_a_date_or_takes_last_links() {
     assert_eq!(["train", "valid", "test"].map(pairs), ["ab ab ac bc ca", "", "ba cb"]);
     here.run("split log.csv --directed --last 1 --out parts --force");
     assert_eq!(pairs("test"), "ac ba cb");
+    here.write("equal.csv", "from,to,time\na,b,5\na,c,5\nb,c,5\nc,a,5\n");
+    let (_, said) = here.exits(0, "split equal.csv --directed --last 1 --out parts --force");
+    assert!(said.contains("may not be the sources' last links"), "{said}");
     here.fails(1, "split log.csv --directed --at 2030-01-01 --out other", "leaves no test edge");
     here.fails(2, "split log.csv --directed --at 01/02/2024 --out other", "a date like");
     here.fails(2, "split log.csv --at 5 --last 1 --out other", "only one of");

@@ -4,10 +4,11 @@ use std::collections::HashSet;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
+use rand::RngExt;
 use rand::seq::SliceRandom;
-use xgcn_gpu::graph::{Chronology, Pair, split};
-use xgcn_gpu::rerank::{FeatureSet, Observations};
-use xgcn_gpu::{EdgeList, Graph, HeldOut, Kind, ReadOptions};
+use xgcn_gpu::graph::{Pair, split};
+use xgcn_gpu::rerank::FeatureSet;
+use xgcn_gpu::{EdgeList, Graph, Kind, ReadOptions};
 
 use crate::common::log::{USERS, as_csv, purchases};
 use crate::common::{rng, seeded};
@@ -23,8 +24,12 @@ fn graph_of(rows: &[[u32; 3]]) -> Graph {
 }
 
 fn timed(rows: &[[u32; 3]], kind: Kind) -> Graph {
+    timed_edges(rows, kind).graph
+}
+
+fn timed_edges(rows: &[[u32; 3]], kind: Kind) -> EdgeList {
     let lines: String = rows.iter().map(|[a, b, time]| format!("{a},{b},{time}\n")).collect();
-    read(&format!("from,to,time\n{lines}"), |options| options.kind = Some(kind)).graph
+    read(&format!("from,to,time\n{lines}"), |options| options.kind = Some(kind))
 }
 
 fn sources(links: &[Pair]) -> usize {
@@ -134,14 +139,7 @@ fn the_latest_links_come_from_many_sources() {
 #[test]
 fn the_forecast_learns_that_young_items_sell() {
     let graph = graph_of(&purchases(8000));
-    let newest: Vec<_> = Chronology::of(&graph, 0).links().take(graph.edges() / 5).collect();
-    let past = graph.without(&newest);
-    let mut followed = newest.clone();
-    followed.retain(|&[_, item]| past.inward().degree(item as usize) > 0);
-    let mut observations = Observations::default();
-    observations.add(&past, &HeldOut::from_pairs(&followed));
-
-    let set = FeatureSet::WithActivity(observations.fit());
+    let set = FeatureSet::fitted_to(&graph);
     let rows = set.complete(vec![0.0; 4 * graph.nodes()], &graph);
     let forecast = |node: usize| rows[(node + 1) * set.node_columns() - 1];
     let first_sale = |item: usize| {
@@ -153,6 +151,35 @@ fn the_forecast_learns_that_young_items_sell() {
     let best_of_old =
         items[..items.len() - 50].iter().map(|&item| forecast(item)).fold(f32::MIN, f32::max);
     assert!(items[items.len() - 20..].iter().all(|&item| forecast(item) > best_of_old));
+}
+
+/// As in an election: votes go to those who stand now, and those who vote a lot stand later.
+#[test]
+fn the_forecast_finds_targets_of_two_kinds() {
+    const ROUNDS: u32 = 200;
+    let newcomer = |round: u32| 1000 + round;
+    let veteran = |round: u32| 2000 + round;
+    let mut rng = rng(3);
+    let mut rows = Vec::new();
+    for round in 0..ROUNDS {
+        for _ in 0..10 {
+            let mut voter = || rng.random_range(0..500);
+            rows.extend([[voter(), newcomer(round)], [voter(), newcomer(round + 1)]]);
+            rows.extend([[voter(), veteran(round)], [veteran(round + 10), newcomer(round)]]);
+        }
+    }
+    let rows: Vec<_> = rows.iter().zip(0..).map(|(&[a, b], time)| [a, b, time]).collect();
+    let edges = timed_edges(&rows, Kind::Directed);
+    let set = FeatureSet::fitted_to(&edges.graph);
+    let features = set.complete(vec![0.0; 4 * edges.graph.nodes()], &edges.graph);
+    let forecast = |id: u32| {
+        let node = edges.ids.find_either(&id.to_string()).unwrap() as usize;
+        features[(node + 1) * set.node_columns() - 1]
+    };
+    let past = (0..ROUNDS - 2).flat_map(|round| [newcomer(round), veteran(round)]);
+    let best_of_others = past.chain(0..500).map(forecast).fold(f32::MIN, f32::max);
+    let mut next = (ROUNDS..ROUNDS + 10).map(veteran).chain([newcomer(ROUNDS)]);
+    assert!(next.all(|id| forecast(id) > best_of_others + 1.0));
 }
 
 proptest! {

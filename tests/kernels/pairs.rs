@@ -134,7 +134,7 @@ pub fn structure(gpu: &Gpu) {
     for directed in [false, true] {
         let graph = random_graph(NODES, 230, directed);
         let sources = (90..NODES as u32).collect::<Vec<_>>();
-        let pairs = Pairs::new(gpu, query(gpu, &graph, &sources), NODES, FeatureSet::Plain);
+        let pairs = Pairs::new(gpu, query(gpu, &graph, &sources), NODES, FeatureSet::PLAIN);
         pairs
             .candidates
             .write(&(0..pairs.candidates.len()).map(|at| (at % NODES) as u32).collect::<Vec<_>>());
@@ -232,7 +232,7 @@ pub fn succession(gpu: &Gpu) {
 fn chosen(gpu: &Gpu, graph: &Graph, sources: &[u32], allowed: Option<&NodeSet>) -> Vec<Vec<u32>> {
     let mut query = query(gpu, graph, sources);
     query.allowed = allowed.map(|allowed| Array::upload(gpu, allowed.bits()));
-    let pairs = Pairs::new(gpu, query, 5 + WALK_CANDIDATES, FeatureSet::Plain);
+    let pairs = Pairs::new(gpu, query, 5 + WALK_CANDIDATES, FeatureSet::PLAIN);
     let lists = RankedLists::new(gpu, sources.len(), 5);
     lists.write(&vec![(1..=5).map(|node| (node, 0.0)).collect(); sources.len()]);
     run_twice(gpu, |program| {
@@ -296,7 +296,7 @@ pub fn affinity_network_and_order(gpu: &Gpu) {
         gpu,
         Query::upload(gpu, 3, &sources.map(|source| (source, &[7][..]))),
         width,
-        FeatureSet::Plain,
+        FeatureSet::PLAIN,
     );
     let candidates: Vec<_> = (0..3 * width as u32).map(|at| at % width as u32).collect();
     let probes: Vec<u32> = (0..48).map(|_| rng.random_range(0..1201)).collect();
