@@ -100,8 +100,9 @@ pub use {
         ReadSummary, Separator, read_held_out,
     },
     job::{
-        BenchJob, ClassifyInputs, ClassifyOutcome, DatasetInputs, Diagnosis, Inspection, Output,
-        Runner, ScoreJob, Scores, SplitJob, SplitSummary, Targets, TrainJob, Tuned, UpdateSummary,
+        BenchJob, ClassifyInputs, ClassifyOutcome, DatasetInputs, Diagnosis, FeatureInputs,
+        Inspection, Negatives, Output, Runner, ScoreJob, Scores, SplitJob, SplitSummary, Targets,
+        TrainJob, Tuned, UpdateSummary,
     },
     message::{Argument, ArgumentValue, Choice, Message},
     models::{Limit, ModelKind, ModelSetting, Preset, PropagationMatrix, Readout, Recipe},

@@ -30,7 +30,7 @@ fn check(script: &str, steps: usize, settings: &str, directed: bool) {
 
     let (mut model, outputs) = models::build(&gpu, &graph, &recipe, None).unwrap();
     let step = Step::new(&gpu, &graph, &recipe, &*model);
-    let embed = Embed::new(&gpu, &recipe, &*model, &outputs).first;
+    let embed = Embed::new(&gpu, &graph, &recipe, &*model, &outputs).first;
     model.start(None).unwrap();
     let noise = Table::zeros(&gpu, graph.nodes(), recipe.dim);
     Program::of(&gpu, |program| ops::noise(program, recipe.seed, 1.0, &noise)).run().unwrap();

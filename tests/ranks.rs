@@ -78,6 +78,19 @@ fn a_log_with_times_gives_the_recall_of_one_rank() {
 }
 
 #[test]
+fn features_give_the_recall_of_one_rank() {
+    let here = Workspace::new();
+    here.write("log.csv", common::shop::purchases());
+    here.write("items.csv", common::shop::items(0..360));
+    let train = format!(
+        "train log.csv --features items.csv {QUICK} --baseline-sources 0 --force --out run"
+    );
+    let [one, two] = [1, 2].map(|ranks| number(&json(&here, ranks, &train), "/test/recall@50"));
+    assert!(one > 0.6 && (one - two).abs() < 0.05, "{one} {two}");
+    assert_eq!(here.run("recommend run --node 0").lines().count(), 11);
+}
+
+#[test]
 fn memory_per_rank_falls_with_their_number() {
     let here = graph("--nodes 150000 --edges 300000");
     here.write("valid.txt", "0 149999\n");

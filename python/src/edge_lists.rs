@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use xgcn_gpu::{Output, SplitJob, SyntheticGraph};
+use xgcn_gpu::{Negatives, Output, SplitJob, SyntheticGraph};
 
 use crate::errors::OrRaise;
 use crate::input::{Edges, Reading};
@@ -52,6 +52,9 @@ pub fn split(
     test: Option<usize>,
     at: Option<String>,
     last: Option<usize>,
+    any_edge: bool,
+    negatives: bool,
+    negative_count: Option<usize>,
     seed: u32,
     out: PathBuf,
     force: bool,
@@ -62,6 +65,9 @@ pub fn split(
     job.test = test;
     job.at = at;
     job.last = last;
+    job.any_edge = any_edge;
+    job.negatives =
+        negatives.then(|| negative_count.map_or(Negatives::AsManyAsTest, Negatives::Count));
     job.seed = seed;
     to_python(py, &py.detach(|| listener.host_runner().split(job)).or_raise()?)
 }

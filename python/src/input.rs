@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use numpy::PyReadonlyArray1;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use xgcn_gpu::{Column, Error, Format, Frame, Kind, Origin, ReadOptions};
+use xgcn_gpu::{Column, Error, FeatureInputs, Format, Frame, Kind, Origin, ReadOptions};
 
 #[derive(FromPyObject)]
 pub enum Edges {
@@ -126,4 +126,22 @@ impl Reading {
 
 pub fn optional_origin(py: Python, table: Option<Edges>) -> PyResult<Option<Origin>> {
     table.map(|table| table.origin(py)).transpose()
+}
+
+/// `xgcn_gpu._input.FeatureSources`
+#[derive(FromPyObject)]
+pub struct FeatureSources {
+    nodes: Option<Edges>,
+    sources: Option<Edges>,
+    targets: Option<Edges>,
+}
+
+impl FeatureSources {
+    pub fn into_inputs(self, py: Python) -> PyResult<FeatureInputs> {
+        let mut inputs = FeatureInputs::default();
+        inputs.nodes = optional_origin(py, self.nodes)?;
+        inputs.sources = optional_origin(py, self.sources)?;
+        inputs.targets = optional_origin(py, self.targets)?;
+        Ok(inputs)
+    }
 }

@@ -9,7 +9,7 @@ use xgcn_gpu::{Error, Ids, Report, ScoreJob, Side, Targets};
 
 use crate::device::Device;
 use crate::errors::OrRaise;
-use crate::input::{Edges, Reading, optional_origin};
+use crate::input::{Edges, FeatureSources, Reading, optional_origin};
 use crate::listener::Listener;
 use crate::values::to_python;
 
@@ -176,13 +176,16 @@ impl Run {
         &self,
         py: Python,
         listener: Listener,
-        edges: Edges,
+        edges: Option<Edges>,
+        features: FeatureSources,
         reading: Reading,
     ) -> PyResult<Self> {
-        let origin = edges.origin(py)?;
+        let edges = optional_origin(py, edges)?;
+        let features = features.into_inputs(py)?;
         let options = reading.options()?;
-        let (run, _) =
-            py.detach(|| listener.host_runner().update(&self.0, origin, &options)).or_raise()?;
+        let update =
+            || listener.host_runner().update_with_features(&self.0, edges, features, &options);
+        let (run, _) = py.detach(update).or_raise()?;
         Ok(Self(run))
     }
 }

@@ -9,7 +9,7 @@ use xgcn_gpu::{BenchJob, DatasetInputs, Report, TrainJob};
 
 use crate::device::Device;
 use crate::errors::OrRaise;
-use crate::input::{Edges, Reading, optional_origin};
+use crate::input::{Edges, FeatureSources, Reading, optional_origin};
 use crate::listener::Listener;
 use crate::run::Run;
 use crate::values::{GivenSettings, output, to_python};
@@ -21,6 +21,7 @@ pub struct Data {
     valid: Option<Edges>,
     test: Option<Edges>,
     init: Option<Edges>,
+    features: FeatureSources,
     reading: Reading,
 }
 
@@ -30,6 +31,7 @@ impl Data {
         inputs.valid = optional_origin(py, self.valid)?;
         inputs.test = optional_origin(py, self.test)?;
         inputs.init = optional_origin(py, self.init)?;
+        inputs.features = self.features.into_inputs(py)?;
         inputs.options = self.reading.options()?;
         Ok(inputs)
     }

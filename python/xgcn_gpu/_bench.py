@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from . import _native, _work
-from ._input import StrPath
+from ._input import feature_sources, StrPath
 from ._settings import given_settings
 from ._training import data_of
 
@@ -57,6 +57,9 @@ def bench(
     valid: Any = None,
     test: Any = None,
     init: Any = None,
+    features: Any = None,
+    source_features: Any = None,
+    target_features: Any = None,
     out: StrPath | None = None,
     force: bool = False,
     config: StrPath | None = None,
@@ -78,7 +81,8 @@ def bench(
     """
     if "model" in settings or (models is not None and study):
         raise ValueError("bench takes either models or study, and no model")
-    data = data_of(edges, valid, test, init, settings)
+    tables = feature_sources(features, source_features, target_features)
+    data = data_of(edges, valid, test, init, tables, settings)
     opened = _work.DeviceChoice(device, gpu_memory).open()
     listener = _work.Listener(progress)
     job = partial(

@@ -29,6 +29,8 @@ def split(
     test: int | None = None,
     at: date | str | float | None = None,
     last: int | None = None,
+    any_edge: bool = False,
+    negatives: bool | int = False,
     seed: int = 0,
     force: bool = False,
     **reading: Any,
@@ -37,7 +39,9 @@ def split(
 
     `valid` and `test` are the edges to hold out; by default, as many as `train` would. In place of
     `test`, `at` holds out the links made at that time or later, and `last` that many of each
-    source's last links. `edges` and `reading` are as for `train`.
+    source's last links. With `any_edge`, random edges are held out, even the last of a node.
+    `negatives` writes that many pairs that are not links to negatives.txt, or if it is True, as
+    many as there are test edges. `edges` and `reading` are as for `train`.
     """
     graph, options = read(edges, reading)
     listener = _work.Listener()
@@ -50,6 +54,9 @@ def split(
         test=test,
         at=None if at is None else str(at),
         last=last,
+        any_edge=any_edge,
+        negatives=negatives is not False,
+        negative_count=None if isinstance(negatives, bool) else negatives,
         seed=seed,
         out=out,
         force=force,

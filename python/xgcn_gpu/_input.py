@@ -99,6 +99,18 @@ def features_source(features: Any) -> Source:
     return of_frame(frame, "the features")
 
 
+@dataclass
+class FeatureSources:
+    nodes: Source | None
+    sources: Source | None
+    targets: Source | None
+
+
+def feature_sources(nodes: Any, sources: Any, targets: Any) -> FeatureSources:
+    given = (nodes, sources, targets)
+    return FeatureSources(*(None if table is None else features_source(table) for table in given))
+
+
 def as_frame(table: Any) -> pd.DataFrame | None:
     if isinstance(table, pd.DataFrame):
         return table

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from . import _native, _work
 from ._ids import NodeIds
-from ._input import StrPath, id_texts, read, source
+from ._input import Reading, StrPath, feature_sources, id_texts, read, source
 
 
 class Model:
@@ -152,11 +152,26 @@ class Model:
             )
         return metrics
 
-    def update(self, edges: Any, **reading: Any) -> "Model":
-        """A new model with these edges too, without training. They may name new nodes."""
-        new, options = read(edges, reading)
+    def update(
+        self,
+        edges: Any = None,
+        *,
+        features: Any = None,
+        source_features: Any = None,
+        target_features: Any = None,
+        **reading: Any,
+    ) -> "Model":
+        """A new model with these edges or features too, without training. They may name new nodes.
+
+        Features come as for `train`, with the columns that the model was trained on.
+        """
+        new, options = (None, Reading()) if edges is None else read(edges, reading)
+        if edges is None and reading:
+            raise TypeError(f"there are no edges for {', '.join(reading)} to apply to")
+        tables = feature_sources(features, source_features, target_features)
         listener = _work.Listener()
-        updated = _work.run(lambda: self._run.update(listener, new, options), listener=listener)
+        job = partial(self._run.update, listener, new, tables, options)
+        updated = _work.run(job, listener=listener)
         return Model(updated, self._choice, self._opened)
 
     def save(self, path: StrPath, *, force: bool = False) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._classify import Task
-from ._input import Reading, Source, StrPath
+from ._input import FeatureSources, Reading, Source, StrPath
 from ._settings import GivenSettings
 from ._training import Data
 from ._work import Listener
@@ -56,7 +56,7 @@ class Run:
         cuts: list[int],
         rerank: bool,
     ) -> tuple[NDArray[np.float32], Result | None]: ...
-    def update(self, listener: Listener, edges: Source, reading: Reading) -> Run: ...
+    def update(self, listener: Listener, edges: Source | None, features: FeatureSources, reading: Reading) -> Run: ...
 
 class Classified:
     def ids(self) -> tuple[list[str], list[str], int]: ...
@@ -103,6 +103,9 @@ def split(
     test: int | None,
     at: str | None,
     last: int | None,
+    any_edge: bool,
+    negatives: bool,
+    negative_count: int | None,
     seed: int,
     out: StrPath,
     force: bool,

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from . import _native, _work
-from ._input import Reading, Source, StrPath, Table, features_source, source
+from ._input import FeatureSources, feature_sources, Reading, Source, StrPath, Table, features_source, source
 from ._model import Model
 from ._settings import given_settings
 
@@ -16,10 +16,11 @@ class Data:
     valid: Source | None
     test: Source | None
     init: Source | None
+    features: FeatureSources
     reading: Reading
 
 
-def data_of(edges: Any, valid: Any, test: Any, init: Any, settings: dict[str, Any]) -> Data:
+def data_of(edges: Any, valid: Any, test: Any, init: Any, features: FeatureSources, settings: dict[str, Any]) -> Data:
     """Takes the keys that say how to read out of `settings`."""
     reading = Reading.take(settings)
 
@@ -34,6 +35,7 @@ def data_of(edges: Any, valid: Any, test: Any, init: Any, settings: dict[str, An
         valid=held_out(valid, "valid"),
         test=held_out(test, "test"),
         init=None if init is None else features_source(init),
+        features=features,
         reading=reading,
     )
 
@@ -44,6 +46,9 @@ def train(
     valid: Any = None,
     test: Any = None,
     init: Any = None,
+    features: Any = None,
+    source_features: Any = None,
+    target_features: Any = None,
     out: StrPath | None = None,
     force: bool = False,
     resume: bool = False,
@@ -63,6 +68,11 @@ def train(
             out, and some test edges too.
         test: Edges to measure the result on.
         init: Vectors of `dim` columns to start from, in any form that `classify` takes features in.
+        features: What is known about the nodes: a path; a table of numbers, categories and tags,
+            with the ids as its index or in a column; or a matrix whose row i is node i. Nodes that
+            have features and no link are recommended too.
+        source_features: The same, for the sources of a bipartite graph.
+        target_features: The same, for its targets.
         out: A run folder to train into, with checkpoints. Ctrl-C then saves the best so far.
         force: Replace an earlier run in `out`.
         resume: Go on from the checkpoint in `out`.
@@ -79,7 +89,8 @@ def train(
     """
     if resume and out is None:
         raise ValueError("resume=True needs the run folder as out")
-    data = data_of(edges, valid, test, init, settings)
+    tables = feature_sources(features, source_features, target_features)
+    data = data_of(edges, valid, test, init, tables, settings)
     given = given_settings(config, settings)
     choice = _work.DeviceChoice(device, gpu_memory)
     opened = choice.open(profile)

@@ -1,8 +1,8 @@
-// Each pair's last feature: the candidate's score among the successors of the source's last targets.
+// One feature of each pair: the candidate's score among the successors of the source's last targets.
 //
 //@ input candidates: array<u32>
 //@ input successors: array<u32>  for each source: their number, then pairs of a node and its score, by node
-//@ output out: matrix            the last quad of each candidate's row
+//@ output out: matrix            a quad for each candidate, which it ends
 //@ number width: u32             candidates of each source
 //@ number source_words: u32
 

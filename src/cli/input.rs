@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use crate::{DatasetInputs, Format, Kind, Origin, ReadOptions};
+use crate::{DatasetInputs, FeatureInputs, Format, Kind, Origin, ReadOptions};
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Input")]
@@ -103,6 +103,29 @@ impl Input {
 }
 
 #[derive(Args)]
+pub struct FeatureFiles {
+    /// What is known about the nodes: a table of numbers, categories and tags, or a matrix
+    #[arg(long, value_name = "FILE")]
+    features: Option<PathBuf>,
+    /// The same, for the sources of a bipartite graph
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    source_features: Option<PathBuf>,
+    /// The same, for its targets
+    #[arg(long, value_name = "FILE", hide_short_help = true)]
+    target_features: Option<PathBuf>,
+}
+
+impl FeatureFiles {
+    pub fn into_inputs(self) -> FeatureInputs {
+        FeatureInputs {
+            nodes: self.features.map(Origin::from),
+            sources: self.source_features.map(Origin::from),
+            targets: self.target_features.map(Origin::from),
+        }
+    }
+}
+
+#[derive(Args)]
 pub struct Splits {
     /// The edge list, or - for standard input
     edges: PathBuf,
@@ -116,6 +139,8 @@ pub struct Splits {
     #[arg(long, value_name = "FILE", hide_short_help = true)]
     init: Option<PathBuf>,
     #[command(flatten)]
+    features: FeatureFiles,
+    #[command(flatten)]
     input: Input,
 }
 
@@ -126,6 +151,7 @@ impl Splits {
             valid: self.valid.map(Origin::from),
             test: self.test.map(Origin::from),
             init: self.init.map(Origin::from),
+            features: self.features.into_inputs(),
             options: self.input.options(),
         }
     }

@@ -88,12 +88,13 @@ impl Score {
 }
 
 fn describe(metrics: &PairMetrics) -> String {
-    let PairMetrics { positives, negatives, auc, hits, mrr, mrr_per_source } = metrics;
+    let PairMetrics { positives, negatives, auc, average_precision, hits, mrr, mrr_per_source } =
+        metrics;
     let mut hits: Vec<_> = hits.iter().collect();
     hits.sort_by_key(|(name, _)| name.len());
     let hits: String = hits.iter().map(|(name, share)| format!("{name} {share:.4}  ")).collect();
     let pool = if *mrr_per_source { "each source's own" } else { "all" };
     format!(
-        "{positives} positives, {negatives} negatives\nauc {auc:.4}  {hits}mrr {mrr:.4} (among {pool} negatives)"
+        "{positives} positives, {negatives} negatives\nauc {auc:.4}  ap {average_precision:.4}  {hits}mrr {mrr:.4} (among {pool} negatives)"
     )
 }

@@ -8,7 +8,7 @@ use clap::Args;
 use super::device::host_runner;
 use super::input::Input;
 use super::print::{Printer, notice, shell_path};
-use crate::{Output, SplitJob, SplitSummary};
+use crate::{Negatives, Output, SplitJob, SplitSummary};
 
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -29,6 +29,12 @@ pub struct Split {
     /// Test on each source's last N links
     #[arg(long, value_name = "N")]
     last: Option<usize>,
+    /// Hold out random edges, whatever their times, and even the last of a node, as most papers do
+    #[arg(long)]
+    any_edge: bool,
+    /// Also write N random pairs that are not links to negatives.txt [default: as many as test edges]
+    #[arg(long, value_name = "N")]
+    negatives: Option<Option<usize>>,
     /// Seed of the choice
     #[arg(long, default_value_t = 0)]
     seed: u32,
@@ -51,15 +57,21 @@ impl Split {
             test: self.test,
             at: self.at,
             last: self.last,
+            any_edge: self.any_edge,
+            negatives: self
+                .negatives
+                .map(|count| count.map_or(Negatives::AsManyAsTest, Negatives::Count)),
             seed: self.seed,
             out: Output { path: self.out.clone(), force: self.force },
         })?;
-        let SplitSummary { train, valid, test, .. } = summary;
+        let SplitSummary { train, valid, test, negatives, .. } = summary;
         let folder = self.out.display();
-        printer.result(
-            &summary,
-            format!("wrote {train} training, {valid} validation and {test} test edges to {folder}"),
-        )?;
+        let mut text =
+            format!("wrote {train} training, {valid} validation and {test} test edges to {folder}");
+        if negatives > 0 {
+            text += &format!(", and {negatives} pairs that are not links");
+        }
+        printer.result(&summary, text)?;
         notice!("Next:\n  {}", train_command(&summary, &self.out));
         Ok(())
     }

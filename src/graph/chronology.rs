@@ -48,7 +48,7 @@ impl<'a> Chronology<'a> {
     pub fn latest(&self, count: usize) -> Vec<Pair> {
         let count = count.min(self.newest_first.len().saturating_sub(1));
         let newest: Vec<_> = self.links().take(count).collect();
-        let sources = source_count(&self.graph.without(&newest).between_linked_nodes(&[], &newest));
+        let sources = source_count(&self.graph.without(&newest).between_known_nodes(&[], &newest));
         if sources >= FEW_SOURCES {
             return newest;
         }
@@ -58,7 +58,7 @@ impl<'a> Chronology<'a> {
     }
 
     /// Up to `count` links, of which a source gives at most `each`. First comes every source's last
-    /// link, then the one before it, and so on. No node loses its last edge.
+    /// link, then the one before it, and so on. No node loses its last edge, unless it has features.
     pub fn last_of_sources(&self, count: usize, each: usize) -> Vec<Pair> {
         let mut later_links = vec![0; self.graph.nodes()];
         let with_depth = self.links().map(|link| {
@@ -67,7 +67,12 @@ impl<'a> Chronology<'a> {
         });
         let mut by_depth: Vec<_> = with_depth.filter(|&(depth, _)| depth <= each).collect();
         by_depth.par_sort_by_key(|&(depth, _)| depth);
-        spare_links(self.graph, by_depth.into_iter().map(|(_, link)| link), count)
+        spare_links(
+            self.graph,
+            self.graph.evidence_counts(),
+            by_depth.into_iter().map(|(_, link)| link),
+            count,
+        )
     }
 }
 

@@ -3,11 +3,14 @@
 use core::fmt::NumBuffer;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Key, Layout, check_node_count};
 use crate::Result;
 
 /// A bipartite graph can have one id on both sides, for two nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Side {
     Source,
     Target,
@@ -148,6 +151,12 @@ impl Ids {
         all
     }
 
+    /// The same ids, as the sources of a bipartite graph that has no target yet.
+    pub(crate) fn into_sources(mut self) -> Self {
+        self.start_targets();
+        self
+    }
+
     /// Zero unless the graph is bipartite.
     pub fn first_target(&self) -> usize {
         self.first_target
@@ -184,7 +193,7 @@ impl Ids {
         check_node_count(all.len()).map(|()| (all, numbers))
     }
 
-    fn side(&self, side: Side) -> Range<usize> {
+    pub(crate) fn side(&self, side: Side) -> Range<usize> {
         match side {
             Side::Source if self.first_target > 0 => 0..self.first_target,
             _ => self.first_target..self.len(),

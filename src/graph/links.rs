@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 
 use super::history::Moment;
-use super::{Attributes, Csr, EdgeRows, Pair};
+use super::{Attributes, Content, Csr, EdgeRows, Pair};
 
 /// What a link means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -38,6 +38,8 @@ pub struct Graph {
     seen: Option<Arc<Csr>>,
     /// Their times, in a graph that has just been read.
     seen_times: Option<Arc<Attributes>>,
+    pub(super) content: Option<Arc<Content>>,
+    pub(super) smoothed_content: OnceLock<Arc<[Vec<f32>; 2]>>,
     inward: OnceLock<Csr>,
     both_ways: OnceLock<Csr>,
     pub(super) present: OnceLock<Option<Moment>>,
@@ -62,6 +64,8 @@ impl Graph {
             attributes: None,
             seen: None,
             seen_times: None,
+            content: None,
+            smoothed_content: OnceLock::new(),
             inward: OnceLock::new(),
             both_ways: OnceLock::new(),
             present: OnceLock::new(),
@@ -125,12 +129,18 @@ impl Graph {
         counts
     }
 
-    /// Those of `pairs` whose two nodes have a link here or among `more`. Nothing is known of any other node.
-    pub(crate) fn between_linked_nodes(&self, more: &[Pair], pairs: &[Pair]) -> Vec<Pair> {
-        let mut counts = self.link_counts();
+    /// For each node, its links, and one more if it has features. Nothing is known of a node with none.
+    pub(super) fn evidence_counts(&self) -> Vec<usize> {
+        let counts = self.link_counts().into_iter().enumerate();
+        counts.map(|(node, links)| links + usize::from(self.is_described(node))).collect()
+    }
+
+    /// Those of `pairs` whose two nodes have features, or a link here or among `more`.
+    pub(crate) fn between_known_nodes(&self, more: &[Pair], pairs: &[Pair]) -> Vec<Pair> {
+        let mut counts = self.evidence_counts();
         more.as_flattened().iter().for_each(|&node| counts[node as usize] += 1);
-        let are_linked = |pair: &Pair| pair.iter().all(|&node| counts[node as usize] > 0);
-        pairs.iter().copied().filter(are_linked).collect()
+        let are_known = |pair: &Pair| pair.iter().all(|&node| counts[node as usize] > 0);
+        pairs.iter().copied().filter(are_known).collect()
     }
 
     pub(crate) fn shared_outward(&self) -> Arc<Csr> {
@@ -243,13 +253,16 @@ impl Graph {
             self.attributes.as_ref().map(|attributes| attributes.renumbered(numbers, nodes));
         let seen = self.seen().map(|seen| Arc::new(seen.renumbered(numbers, nodes)));
         let links = self.outward.renumbered(numbers, nodes);
-        Self { seen, ..Self::of_kind(self.kind, links, first_target) }.with_attributes(attributes)
+        let content = self.content().map(|content| Arc::new(content.renumbered(numbers, nodes)));
+        Self { seen, content, ..Self::of_kind(self.kind, links, first_target) }
+            .with_attributes(attributes)
     }
 
     fn relinked(&self, links: impl Into<Arc<Csr>>) -> Self {
         Self {
             attributes: self.attributes.clone(),
             seen: self.seen.clone(),
+            content: self.content.clone(),
             ..Self::of_kind(self.kind, links, self.first_target)
         }
     }

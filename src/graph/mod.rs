@@ -4,6 +4,7 @@ mod attributes;
 mod blocks;
 mod chronology;
 mod communities;
+mod content;
 mod csr;
 mod generate;
 mod held_out;
@@ -11,11 +12,13 @@ mod history;
 mod ids;
 mod layout;
 mod links;
+mod negatives;
 mod node_set;
 mod numbering;
 mod pagerank;
 mod per_thread;
 mod raw_edges;
+mod schema;
 mod shared;
 mod skipped;
 mod sparse_rows;
@@ -25,6 +28,7 @@ mod telling_times;
 pub use attributes::{Attributes, EdgeRows, Times};
 pub use chronology::{Chronology, FEW_SOURCES};
 pub use communities::communities;
+pub use content::{Content, Encoder};
 pub use csr::Csr;
 pub use generate::{SyntheticGraph, readable_name};
 pub use held_out::{HeldOut, HeldOutNotes};
@@ -37,10 +41,11 @@ pub use numbering::{Numbered, SortedEdges};
 pub use pagerank::{PageRank, Push};
 pub use per_thread::PerThread;
 pub use raw_edges::{Key, RawEdges};
+pub use schema::{Component, Rule, Schema};
 pub use shared::{Shared, SharedNeighbours};
 pub use skipped::Skipped;
 pub use sparse_rows::{SparseRows, best_first, strongest};
-pub use split::{Split, default_hold_out, split};
+pub use split::{Split, default_hold_out, links_of_newcomers, split, split_any_edges};
 
 /// Node numbers are `u32`, and the upper half stands for held-out targets outside the graph.
 pub const MAX_NODES: usize = 1 << 31;
@@ -60,4 +65,13 @@ pub type NodeScores = Vec<(u32, f32)>;
 pub fn thinned<T: Copy>(items: &[T], most: usize) -> impl ExactSizeIterator<Item = T> {
     let count = items.len().min(most);
     (0..count).map(move |at| items[if count < items.len() { at * items.len() / most } else { at }])
+}
+
+/// `nodes` rows of `dim` values, where row `i` of `values` has become row `numbers[i]`. The others are zero.
+pub fn renumbered_rows(values: &[f32], dim: usize, numbers: &[u32], nodes: usize) -> Vec<f32> {
+    let mut renumbered = vec![0.0; nodes * dim];
+    for (&node, row) in numbers.iter().zip(values.chunks(dim)) {
+        renumbered[node as usize * dim..][..dim].copy_from_slice(row);
+    }
+    renumbered
 }

@@ -23,16 +23,50 @@ pub fn default_hold_out(edges: usize) -> (usize, usize) {
 /// leaves in both directions.
 ///
 /// With times, the test edges are the [latest](Chronology::latest), and the validation edges come
-/// before them. Without, no node loses its last edge.
+/// before them. Without, no node loses its last edge, unless it has features.
 pub fn split(graph: &Graph, valid: usize, test: usize, seed: u32) -> Split {
-    let mut split = if graph.has_times() {
+    if graph.has_times() {
         by_time(graph, valid, test, seed)
     } else {
-        at_random(graph, valid, test, seed)
+        at_random(graph, graph.evidence_counts(), valid, test, seed)
+    }
+}
+
+/// Holds out random edges, whatever their times, and even the last of a node.
+pub fn split_any_edges(graph: &Graph, valid: usize, test: usize, seed: u32) -> Split {
+    at_random(graph, vec![usize::MAX; graph.nodes()], valid, test, seed)
+}
+
+/// Up to `count` links, which are all those of some random nodes that have features.
+pub fn links_of_newcomers(graph: &Graph, count: usize, seed: u32) -> Vec<Pair> {
+    /// No one node may give more than this share of them.
+    const LEAST_NODES: usize = 8;
+    let link_counts = graph.link_counts();
+    let is_fit = |&node: &usize| {
+        (1..=count / LEAST_NODES).contains(&link_counts[node]) && graph.is_described(node)
     };
-    split.valid.sort_unstable();
-    split.test.sort_unstable();
-    split
+    let mut links = Vec::new();
+    for node in shuffled(graph.nodes(), seed).filter(is_fit) {
+        if links.len() + link_counts[node] > count {
+            break;
+        }
+        let own = node as u32;
+        links.extend(graph.outward().row(node).iter().map(|&other| graph.as_written([own, other])));
+        if graph.is_directed() {
+            links.extend(graph.inward().row(node).iter().map(|&other| [other, own]));
+        }
+    }
+    links.sort_unstable();
+    links.dedup();
+    links
+}
+
+impl Split {
+    fn new(train: Graph, mut valid: Vec<Pair>, mut test: Vec<Pair>) -> Self {
+        valid.sort_unstable();
+        test.sort_unstable();
+        Self { train, valid, test }
+    }
 }
 
 fn by_time(graph: &Graph, valid: usize, test: usize, seed: u32) -> Split {
@@ -43,25 +77,25 @@ fn by_time(graph: &Graph, valid: usize, test: usize, seed: u32) -> Split {
     let test = latest(graph, test);
     let known = graph.without(&test);
     let valid = latest(&known, valid);
-    Split { train: known.without(&valid), valid, test }
+    Split::new(known.without(&valid), valid, test)
 }
 
-fn at_random(graph: &Graph, valid: usize, test: usize, seed: u32) -> Split {
+fn at_random(graph: &Graph, evidence: Vec<usize>, valid: usize, test: usize, seed: u32) -> Split {
     let links = graph.outward();
     let order = shuffled(links.entries(), seed).map(|entry| links.pair(entry));
-    let mut held = spare_links(graph, order, valid.saturating_add(test));
+    let mut held = spare_links(graph, evidence, order, valid.saturating_add(test));
     let train = graph.without(&held);
     let test = held.split_off(valid.min(held.len()));
-    Split { train, valid: held, test }
+    Split::new(train, held, test)
 }
 
-/// The first `count` links of `order` that can go without taking a node's last edge.
+/// The first `count` links of `order` that can go while each node keeps one of those that it has `left`.
 pub(super) fn spare_links(
     graph: &Graph,
+    mut left: Vec<usize>,
     order: impl Iterator<Item = Pair>,
     count: usize,
 ) -> Vec<Pair> {
-    let mut left = graph.link_counts();
     let mut taken = HashSet::new();
     let can_go = |&[source, target]: &Pair| {
         let mirror_taken = !graph.is_directed() && taken.contains(&[target, source]);

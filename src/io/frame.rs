@@ -113,7 +113,12 @@ impl Frame {
     }
 
     pub(super) fn reals(&self, at: usize) -> Result<Vec<f64>> {
-        match self.column(at)? {
+        self.reals_of(at, self.column(at)?)
+    }
+
+    /// The numbers of `column`, which is the one at `at`.
+    pub(super) fn reals_of(&self, at: usize, column: Column) -> Result<Vec<f64>> {
+        match column {
             Column::Integers(values) => Ok(values.into_iter().map(|value| value as f64).collect()),
             Column::Reals(values) => Ok(values),
             Column::Singles(values) => Ok(values.into_iter().map(f64::from).collect()),

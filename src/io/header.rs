@@ -24,6 +24,7 @@ const ATTRIBUTE_STARTS: &str = "n num is has total avg mean";
 const TIME_WORDS: &str = "time timestamp ts datetime unixtime date day at when epoch created";
 const ROW_NUMBERS: &str = "index idx row edge unnamed";
 const ID_ENDINGS: &str = "id idx index no nr num number code key ref uuid";
+const CODE_ENDINGS: &str = "id code key uuid zip zipcode postcode category type class";
 const TITLE_ENDINGS: &str = "name title";
 
 /// Words for the two ends of a link, and whether they say that links have a direction.
@@ -178,6 +179,11 @@ impl Name {
 
     pub fn names_nodes(&self) -> bool {
         matches!(self.role, Role::User | Role::Item | Role::Peer | Role::Node)
+    }
+
+    /// Whether its numbers name things, as in `brand_id` and `zip`, and measure nothing.
+    pub fn is_code(&self) -> bool {
+        words_of(&self.text).last().is_some_and(|last| lists(CODE_ENDINGS, last))
     }
 
     /// Whether it has a word for a time, as `unixReviewTime` and `rated_at` do.

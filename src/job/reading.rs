@@ -4,7 +4,7 @@ use std::path::Path;
 
 use same_file::Handle;
 
-use super::Runner;
+use super::{FeatureInputs, Runner};
 use crate::graph::HeldOut;
 use crate::io::{EdgeList, Origin, ReadOptions};
 use crate::message::message;
@@ -22,6 +22,7 @@ pub struct DatasetInputs {
     pub test: Option<Origin>,
     /// Vectors to start from.
     pub init: Option<Origin>,
+    pub features: FeatureInputs,
     pub options: ReadOptions,
 }
 
@@ -32,6 +33,7 @@ impl DatasetInputs {
             valid: None,
             test: None,
             init: None,
+            features: FeatureInputs::default(),
             options: ReadOptions::default(),
         }
     }
@@ -66,11 +68,16 @@ impl Runner {
 
     /// `seed` chooses the edges to hold out.
     pub(super) fn read_dataset(&self, inputs: DatasetInputs, seed: u32) -> Result<Dataset> {
-        let DatasetInputs { edges, valid, test, init, options } = inputs;
-        self.check_standard_input([&valid, &test, &init].into_iter().flatten().chain([&edges]))?;
+        let DatasetInputs { edges, valid, test, init, features, options } = inputs;
+        let optional = [&valid, &test, &init].into_iter().flatten().chain(features.origins());
+        self.check_standard_input(optional.chain([&edges]))?;
         let holds_out_valid = valid.is_none();
         let holds_out_test = test.is_none();
-        let edges = self.read_graph(edges, &options)?;
+        let mut edges = self.read_graph(edges, &options)?;
+        if !features.is_empty() {
+            (edges.ids, edges.graph) =
+                self.describe_nodes(&edges.ids, &edges.graph, features, seed)?;
+        }
         let had_times = edges.graph.has_times();
         let mut data = Dataset::read(edges, [valid, test], &options, seed, |text| self.warn(text))?;
         if had_times && !data.train.has_times() {

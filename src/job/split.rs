@@ -12,7 +12,12 @@ use crate::{Error, Result};
 
 const FOLDER: Contents = Contents {
     what: "a split",
-    files: &[SplitJob::TRAIN_FILE, SplitJob::VALID_FILE, SplitJob::TEST_FILE],
+    files: &[
+        SplitJob::TRAIN_FILE,
+        SplitJob::VALID_FILE,
+        SplitJob::TEST_FILE,
+        SplitJob::NEGATIVES_FILE,
+    ],
     is_own: None,
 };
 
@@ -30,9 +35,20 @@ pub struct SplitJob {
     pub at: Option<String>,
     /// In place of `test`: the test edges are each source's last links, up to this many.
     pub last: Option<usize>,
+    /// Hold out random edges, whatever their times, and even the last of a node.
+    pub any_edge: bool,
+    /// Pairs that are not links, to write as well.
+    pub negatives: Option<Negatives>,
     pub seed: u32,
-    /// The folder for the three files.
+    /// The folder for the files.
     pub out: Output,
+}
+
+/// How many pairs that are not links a split writes.
+#[derive(Clone, Copy, Debug)]
+pub enum Negatives {
+    AsManyAsTest,
+    Count(usize),
 }
 
 /// The edges in each file of a split.
@@ -42,6 +58,7 @@ pub struct SplitSummary {
     pub train: usize,
     pub valid: usize,
     pub test: usize,
+    pub negatives: usize,
     pub kind: Kind,
     pub skipped: Skipped,
     /// Those of `weight`, `time` and `label` that follow the ids. Without any, there is no header.
@@ -52,6 +69,7 @@ impl SplitJob {
     pub const TRAIN_FILE: &str = "train.txt";
     pub const VALID_FILE: &str = "valid.txt";
     pub const TEST_FILE: &str = "test.txt";
+    pub const NEGATIVES_FILE: &str = "negatives.txt";
 
     pub fn new(edges: impl Into<Origin>, out: Output) -> Self {
         Self {
@@ -61,6 +79,8 @@ impl SplitJob {
             test: None,
             at: None,
             last: None,
+            any_edge: false,
+            negatives: None,
             seed: 0,
             out,
         }
@@ -71,6 +91,11 @@ impl SplitJob {
         if ways.into_iter().filter(|&is_given| is_given).count() > 1 {
             let [test, at, last] = ["test", "at", "last"].map(Argument::named);
             return Err(Error::Usage(message!["pass only one of ", test, ", ", at, " and ", last]));
+        }
+        if self.any_edge && (self.at.is_some() || self.last.is_some()) {
+            let [at, last] = ["at", "last"].map(Argument::named);
+            let cause = " draws edges at random, so it goes with neither ";
+            return Err(Error::Usage(message![Argument::on("any_edge"), cause, at, " nor ", last]));
         }
         match self.edges.path().filter(|edges| is_inside(edges, &self.out.path)) {
             Some(edges) => Err(Error::unfit_output(edges, "would be replaced by its own split;")),
@@ -110,6 +135,15 @@ fn latest_links(
     Ok(Some(links))
 }
 
+fn negatives(graph: &Graph, count: usize, seed: u32) -> Result<Csr> {
+    let unlinked = graph.unlinked_pairs();
+    if count > unlinked {
+        let cause = format!("only {unlinked} pairs are not links; lower ");
+        return Err(Error::Data(message![cause, Argument::named("negatives")]));
+    }
+    Ok(Csr::from_pairs(graph.nodes(), &graph.negatives(count, seed)))
+}
+
 fn held_out(graph: &Graph, valid: usize, test: usize, seed: u32) -> Result<Split> {
     let split = graph::split(graph, valid, test, seed);
     let spared = split.valid.len() + split.test.len();
@@ -131,7 +165,7 @@ fn held_out(graph: &Graph, valid: usize, test: usize, seed: u32) -> Result<Split
 }
 
 impl Runner {
-    /// Holds edges out by the rules of training, and writes the three parts.
+    /// Holds edges out by the rules of training, and writes the parts.
     pub fn split(&self, job: SplitJob) -> Result<SplitSummary> {
         job.check()?;
         let folder = OutputFolder::create(&job.out.path, job.out.force, FOLDER)?;
@@ -159,9 +193,20 @@ impl Runner {
             None => {
                 let (usual_valid, usual_test) = graph::default_hold_out(graph.edges());
                 let valid = job.valid.unwrap_or(usual_valid);
-                held_out(&graph, valid, job.test.unwrap_or(usual_test), job.seed)?
+                let test = job.test.unwrap_or(usual_test);
+                if job.any_edge && valid.saturating_add(test) < graph.edges() {
+                    graph::split_any_edges(&graph, valid, test, job.seed)
+                } else {
+                    held_out(&graph, valid, test, job.seed)?
+                }
             }
         };
+
+        let negatives = job.negatives.map(|wanted| match wanted {
+            Negatives::AsManyAsTest => negatives(&graph, split.test.len(), job.seed),
+            Negatives::Count(count) => negatives(&graph, count, job.seed),
+        });
+        let negatives = negatives.transpose()?.map(Graph::directed);
 
         // A file has no repeat from the time of a later file.
         let before_test = match at {
@@ -182,6 +227,12 @@ impl Runner {
         folder.write(SplitJob::TEST_FILE, |out| {
             writer(None).write(out, &links(&split.test), std::iter::empty())
         })?;
+        if let Some(graph) = &negatives {
+            let writer = SplitWriter { ids: &ids, graph, until: None };
+            folder.write(SplitJob::NEGATIVES_FILE, |out| {
+                writer.write(out, graph.outward(), std::iter::empty())
+            })?;
+        }
         folder.commit()?;
         let left_out = nodes_in_no_pair(&graph);
         if left_out > 0 {
@@ -191,6 +242,7 @@ impl Runner {
             train: split.train.edges(),
             valid: split.valid.len(),
             test: split.test.len(),
+            negatives: negatives.map_or(0, |graph| graph.edges()),
             kind: graph.kind(),
             skipped: summary.skipped,
             value_columns: writer(None).value_columns(),

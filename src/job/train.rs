@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
 use super::{DatasetInputs, Runner};
-use crate::Result;
 use crate::message::{Argument, message};
 use crate::models::Recipe;
 use crate::run::{Existing, Run, RunFolder};
 use crate::settings::Settings;
 use crate::train::train_in_memory;
+use crate::{Error, Result};
 
 /// What [`Runner::train`] is given.
 #[non_exhaustive]
@@ -45,6 +45,10 @@ impl Runner {
     pub fn train(&self, job: TrainJob, stop: &AtomicBool) -> Result<Run> {
         let recipe = Recipe::resolve(&job.settings)?;
         self.warn_of_unused(&job.settings, &[&recipe]);
+        if recipe.heuristic().is_some() && !job.data.features.is_empty() {
+            let cause = "this model learns nothing, so it takes no ";
+            return Err(Error::Usage(message![cause, Argument::named("features")]));
+        }
         let existing = job.existing();
         // Only a check for now: a kill during the reading should leave nothing behind.
         if let Some(out) = &job.out {

@@ -1,12 +1,13 @@
-//! Taking new edges into a run.
+//! Taking new edges and features into a run.
 
 use serde::Serialize;
 
-use super::Runner;
-use crate::Result;
+use super::{FeatureInputs, Runner};
 use crate::graph::{Graph, Skipped};
 use crate::io::{EdgeList, Origin, ReadOptions, describe_columns};
+use crate::message::{Argument, message};
 use crate::run::Run;
+use crate::{Error, Result};
 
 /// Past this share of new edges, a full training is worth its time.
 const LARGE_SHARE: f64 = 0.2;
@@ -14,7 +15,7 @@ const LARGE_SHARE: f64 = 0.2;
 const FAR_AHEAD: f64 = 100.0;
 
 /// The graph after an update, and what was new in it.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct UpdateSummary {
     pub nodes: usize,
@@ -22,6 +23,8 @@ pub struct UpdateSummary {
     pub new_nodes: usize,
     pub new_edges: usize,
     pub already_known: usize,
+    /// The rows of features.
+    pub described_nodes: usize,
     pub skipped: Skipped,
 }
 
@@ -54,7 +57,35 @@ impl Runner {
             new_nodes: run.graph.nodes() - old.graph.nodes(),
             new_edges,
             already_known: given.graph.edges() - new_edges,
+            described_nodes: 0,
             skipped: given.summary.skipped,
+        };
+        Ok((run, summary))
+    }
+
+    /// Like [`update`](Self::update), with new edges, new features or both. A row of features adds its
+    /// node if that is new, and otherwise replaces the node's features.
+    pub fn update_with_features(
+        &self,
+        old: &Run,
+        edges: Option<Origin>,
+        features: FeatureInputs,
+        options: &ReadOptions,
+    ) -> Result<(Run, UpdateSummary)> {
+        self.check_standard_input(features.origins().chain(&edges))?;
+        let linked = edges.map(|edges| self.update(old, edges, options)).transpose()?;
+        if features.is_empty() {
+            let advice = message!["an update needs new edges, or ", Argument::named("features")];
+            return linked.ok_or(Error::Usage(advice));
+        }
+        let (linked, summary) = linked.unzip();
+        let (run, described_nodes) = self.add_features(linked.as_ref().unwrap_or(old), features)?;
+        let summary = UpdateSummary {
+            nodes: run.graph.nodes(),
+            edges: run.graph.edges(),
+            new_nodes: run.graph.nodes() - old.graph.nodes(),
+            described_nodes,
+            ..summary.unwrap_or_default()
         };
         Ok((run, summary))
     }

@@ -13,6 +13,8 @@ pub struct PairMetrics {
     pub negatives: usize,
     /// The chance that a positive scores above a negative.
     pub auc: f64,
+    /// The mean, over the positives, of the share of positives among the pairs that score as high or higher.
+    pub average_precision: f64,
     /// Under keys like `hits@10`: the share of positives with fewer than that many negatives above.
     #[serde(flatten)]
     pub hits: BTreeMap<String, f64>,
@@ -60,6 +62,7 @@ impl PairMetrics {
             negatives: negatives.len(),
             auc: 1.0
                 - mean(false, &|above, tied| above as f64 + tied as f64 / 2.0) / all.len() as f64,
+            average_precision: average_precision(positives, &all),
             hits: cuts.iter().map(|&cut| (format!("hits@{cut}"), hits(cut))).collect(),
             mrr: mean(mrr_per_source, &|above, tied| {
                 (harmonic[above + tied + 1] - harmonic[above]) / (tied + 1) as f64
@@ -67,6 +70,18 @@ impl PairMetrics {
             mrr_per_source,
         })
     }
+}
+
+/// `negatives` are sorted.
+fn average_precision<Source>(positives: &[(Source, f32)], negatives: &[f32]) -> f64 {
+    let mut scores: Vec<_> = positives.iter().map(|(_, score)| *score).collect();
+    scores.sort_by(f32::total_cmp);
+    let precisions = scores.iter().map(|score| {
+        let [right, wrong] = [&scores[..], negatives]
+            .map(|pool| pool.len() - pool.partition_point(|other| other < score));
+        right as f64 / (right + wrong) as f64
+    });
+    precisions.sum::<f64>() / scores.len() as f64
 }
 
 #[cfg(test)]
@@ -77,6 +92,7 @@ mod tests {
     fn a_worked_example() {
         let negatives = [("a", 1.0), ("a", 3.0), ("b", 5.0), ("b", 0.0)];
         let pooled = PairMetrics::new(&[("a", 4.0), ("c", 1.0)], &negatives, &[1, 2, 3]).unwrap();
+        assert_eq!(pooled.average_precision, (1.0 / 2.0 + 2.0 / 5.0) / 2.0);
         assert_eq!(pooled.auc, (3.0 + 1.5) / 8.0);
         assert_eq!(pooled.hits.values().copied().collect::<Vec<_>>(), [0.0, 0.5, 0.75]);
         assert!(!pooled.mrr_per_source && (pooled.mrr - (0.5 + 7.0 / 24.0) / 2.0).abs() < 1e-12);

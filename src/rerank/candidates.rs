@@ -1,10 +1,10 @@
-//! What the second stage looks at: candidates from the embeddings, from recent activity and from a
-//! walk, with their features.
+//! What the second stage looks at: candidates from the embeddings, from recent activity, from
+//! content and from a walk, with their features.
 
 use rayon::prelude::*;
 
 use super::active_targets::ActiveTargets;
-use super::{Candidacy, FeatureSet, Pairs, Succession, WALK_CANDIDATES, walk};
+use super::{Candidacy, ContentTables, FeatureSet, Pairs, Succession, WALK_CANDIDATES, walk};
 use crate::Result;
 use crate::gpu::{Gpu, Kernels, Program, Table};
 use crate::graph::best_first;
@@ -17,9 +17,7 @@ pub(super) const LEAST_CANDIDATES: usize = 160;
 /// With times, either the embeddings or the active targets give those, and the other gives this many.
 const FEWER_CANDIDATES: usize = 40;
 const SUCCESSORS: usize = 24;
-/// The active targets give more if they got this share of the links that followed past moments. In a
-/// large graph they seldom do.
-const LEAST_REACH: f32 = 0.15;
+const ALIKE_IN_CONTENT: usize = 64;
 
 pub struct Candidates<'a> {
     /// Holds the batches.
@@ -48,18 +46,20 @@ impl<'a> Candidates<'a> {
         let forecast = set.forecast_in(request.known);
         let (k, active_count) = match forecast {
             None => (LEAST_CANDIDATES, 0),
-            Some(forecast) if forecast.reach < LEAST_REACH => (LEAST_CANDIDATES, FEWER_CANDIDATES),
+            Some(forecast) if !forecast.reaches_many() => (LEAST_CANDIDATES, FEWER_CANDIDATES),
             Some(_) => (FEWER_CANDIDATES, LEAST_CANDIDATES),
         };
         let active = forecast.map(|_| ActiveTargets::new(&request, node_features, active_count));
         let from_host = forecast.map_or(0, |_| active_count + SUCCESSORS);
         let k = k.min(request.known.targets().len());
-        let width = k + from_host + WALK_CANDIDATES;
+        let content = ContentTables::upload(gpu, request.known);
+        let alike =
+            content.as_ref().map_or(0, |_| ALIKE_IN_CONTENT.min(request.known.targets().len()));
+        let width = k + from_host + alike + WALK_CANDIDATES;
 
         let feature_bytes = if gpu.kernels() == Kernels::Lavapipe { 24 << 20 } else { 96 << 20 };
         // From a table that the host fetches from, each candidate's vector comes along too.
-        let vector =
-            if embeddings.target().is_fetched_by_host() { embeddings.target().cols() } else { 0 };
+        let vector = fetched_values(embeddings, content.as_ref());
         let source_bytes = 4 * set.pair_columns().max(vector) * width;
         let most_sources = (gpu.workspace_bytes(feature_bytes) / source_bytes).max(1);
         let request = Request { k, ..request }.in_batches_of(gpu, most_sources);
@@ -68,9 +68,16 @@ impl<'a> Candidates<'a> {
         let pairs = Pairs::new(gpu, first_stage.query.clone(), width, set);
         let mut program = first_stage.program.clone();
         pairs.take_lists(&mut program, &first_stage.lists, from_host);
+        if let Some(content) = &content {
+            let lists = content.likest(&mut program, &pairs, &first_stage.request, alike);
+            pairs.add_lists(&mut program, &lists, k + from_host);
+        }
         walk(&mut program, &graph, &pairs, Candidacy::AddedByWalk);
         let node_features = Table::upload(gpu, set.node_columns(), node_features);
         pairs.affinity(&mut program, embeddings, &node_features);
+        if let Some(content) = &content {
+            content.compare(&mut program, &pairs);
+        }
         let timed = active.map(|active| Timed {
             active,
             succession: Succession::record(&mut program, first_stage.request.known, &pairs),
@@ -104,4 +111,10 @@ impl<'a> Candidates<'a> {
         candidates.resize(self.pairs.candidates.len(), 0);
         self.pairs.candidates.write(&candidates);
     }
+}
+
+/// The values that the host fetches for each candidate.
+fn fetched_values(embeddings: &DeviceEmbeddings, content: Option<&ContentTables>) -> usize {
+    let tables = content.into_iter().flat_map(ContentTables::tables).chain([embeddings.target()]);
+    tables.filter(|table| table.is_fetched_by_host()).map(Table::cols).sum()
 }

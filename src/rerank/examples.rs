@@ -5,10 +5,12 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
 
 use super::candidates::Candidates;
+use super::given_pairs::GivenPairs;
+use super::random_pairs::RandomPairs;
 use super::{FeatureSet, FitInputs};
 use crate::Result;
 use crate::gpu::{Array, Gpu, Matrix, Program, Table};
-use crate::graph::HeldOut;
+use crate::graph::{HeldOut, Pair};
 use crate::ops::{self, Matmul};
 use crate::ranking::Request;
 
@@ -37,11 +39,54 @@ pub struct Examples {
 
 impl Examples {
     pub fn with_capacity(gpu: &Gpu, set: FeatureSet, links: usize) -> Self {
-        let rows = Table::zeros(&gpu.alone(), links.max(1) * GROUP_ROWS, set.pair_columns());
+        let groups = links * groups_of_a_link(set);
+        let rows = Table::zeros(&gpu.alone(), groups.max(1) * GROUP_ROWS, set.pair_columns());
         Self { set, rows, links: 0, scales: Vec::new(), shifts: Vec::new(), waiting: Vec::new() }
     }
 
     pub fn collect(
+        &mut self,
+        gpu: &Gpu,
+        inputs: &FitInputs,
+        on_progress: impl FnMut(f64),
+    ) -> Result<()> {
+        self.collect_among_candidates(gpu, inputs, on_progress)?;
+        if self.set.has_content {
+            self.collect_among_random_pairs(gpu, inputs)?;
+        }
+        Ok(())
+    }
+
+    fn collect_among_random_pairs(&mut self, gpu: &Gpu, inputs: &FitInputs) -> Result<()> {
+        let mut rng = ChaCha8Rng::seed_from_u64(inputs.seed.into());
+        let random = RandomPairs::draw(inputs, &mut rng);
+        let features = self.given_pairs(gpu, inputs, &random.pairs)?.features()?;
+        let columns = self.rows.cols();
+        for block in random.groups(GROUP_ROWS, &mut rng).chunks(self.block_links(gpu) * GROUP_ROWS)
+        {
+            let rows = block.iter().flat_map(|&row| &features[row * columns..][..columns]);
+            self.add(gpu, &Matrix::upload(gpu, columns, &rows.copied().collect::<Vec<_>>()))?;
+        }
+        Ok(())
+    }
+
+    fn given_pairs<'a>(
+        &self,
+        gpu: &Gpu,
+        inputs: &FitInputs<'a>,
+        pairs: &'a [Pair],
+    ) -> Result<GivenPairs<'a>> {
+        GivenPairs::new(
+            gpu,
+            self.set,
+            inputs.node_features,
+            inputs.embeddings,
+            inputs.visible,
+            pairs,
+        )
+    }
+
+    fn collect_among_candidates(
         &mut self,
         gpu: &Gpu,
         inputs: &FitInputs,
@@ -71,13 +116,18 @@ impl Examples {
 
     /// Allocates what [`collect`](Self::collect) does if it finds every link.
     pub fn plan(&mut self, planner: &Gpu, inputs: &FitInputs) -> Result<()> {
+        if self.set.has_content {
+            let random =
+                RandomPairs::draw(inputs, &mut ChaCha8Rng::seed_from_u64(inputs.seed.into()));
+            self.given_pairs(planner, inputs, &random.pairs)?;
+        }
         let mut rng = ChaCha8Rng::seed_from_u64(inputs.seed.into());
         let sources = drawn_sources(inputs.hidden, inputs.most_links, &mut rng);
         let _candidates = self.candidates_of(planner, inputs, &sources)?;
         let block_rows = self.block_links(planner).min(inputs.most_links) * GROUP_ROWS;
         let _gathered = Matrix::zeros(planner, block_rows, self.rows.cols());
         let _uploaded = Matrix::zeros(planner, block_rows, self.rows.cols());
-        self.links += inputs.most_links;
+        self.links += inputs.most_links * groups_of_a_link(self.set);
         Ok(())
     }
 
@@ -141,6 +191,11 @@ impl Examples {
         }
         program.run()
     }
+}
+
+/// With content, a link stands among candidates, and again among [`RandomPairs`].
+fn groups_of_a_link(set: FeatureSet) -> usize {
+    if set.has_content { 2 } else { 1 }
 }
 
 /// Up to `most` of the sources, in a random order.

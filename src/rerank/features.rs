@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Forecast;
 use super::activity::{ACTIVITY_FEATURES, activity};
+use super::similarity::{SIMILARITIES, Similarity};
 use crate::graph::Graph;
 
 /// The columns that the second stage's network reads.
@@ -118,6 +119,8 @@ pub struct FeatureSet {
     pub(crate) forecast: Option<Forecast>,
     /// The most neighbours of a candidate that its features are worked out from.
     pub(crate) lookups: usize,
+    /// For a graph whose nodes have features. Each [`Similarity`] comes last.
+    pub(crate) has_content: bool,
 }
 
 impl Default for FeatureSet {
@@ -127,13 +130,14 @@ impl Default for FeatureSet {
 }
 
 impl FeatureSet {
-    pub const PLAIN: Self = Self { forecast: None, lookups: LOOKUPS };
+    pub const PLAIN: Self = Self { forecast: None, lookups: LOOKUPS, has_content: false };
 
     /// The set for this graph, with a forecast that is yet to be fitted.
     pub fn of(graph: &Graph) -> Self {
         Self {
             forecast: graph.has_strengths().then_some(Forecast::NONE),
             lookups: if graph.has_times() { LOOKUPS_WITH_TIMES } else { LOOKUPS },
+            has_content: graph.content().is_some(),
         }
     }
 
@@ -160,6 +164,14 @@ impl FeatureSet {
     }
 
     pub fn pair_columns(self) -> usize {
+        self.columns_before_content() + if self.has_content { SIMILARITIES } else { 0 }
+    }
+
+    pub(super) fn column_of(self, similarity: Similarity) -> usize {
+        self.columns_before_content() + similarity as usize
+    }
+
+    pub(super) fn columns_before_content(self) -> usize {
         if self.has_activity() { TARGET_FORECAST + 1 + LAST_FEATURES } else { PAIR_FEATURES }
     }
 

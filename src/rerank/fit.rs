@@ -5,7 +5,7 @@ use rand::rngs::ChaCha8Rng;
 
 use super::examples::{Examples, GROUP_ROWS};
 use super::features::TARGET_FORECAST;
-use super::{Feature, FeatureSet, Reranker};
+use super::{Feature, FeatureSet, Reranker, Similarity};
 use crate::gpu::{Array, Gpu, Program, Table};
 use crate::graph::{Graph, HeldOut};
 use crate::message::{Argument, message};
@@ -25,6 +25,8 @@ const LINKS_PER_STEP: usize = 10;
 const START: [(Feature, f32); 2] = [(Feature::PageRank, 0.3), (Feature::EmbeddingScore, 0.5)];
 /// With activity, the target's forecast is part of that sum.
 const START_FORECAST: f32 = 0.5;
+/// And with content, the likeness of the two neighbourhoods.
+const START_SIMILARITY: f32 = 1.0;
 const START_BIAS: f32 = 20.0;
 const HIDDEN: usize = Reranker::HIDDEN;
 /// What follows a moment differs from one to the next, so the network must not fit any too closely.
@@ -68,8 +70,13 @@ impl Fitting {
     pub fn finish(mut self) -> Result<Vec<f32>> {
         self.examples.add_waiting(&self.gpu)?;
         if self.examples.links < LINKS_PER_STEP {
-            let features = self.examples.set.pair_columns();
-            return Ok(first_weights(vec![0.0; (features + 1) * HIDDEN], &vec![1.0; features]));
+            let set = self.examples.set;
+            let features = set.pair_columns();
+            return Ok(first_weights(
+                vec![0.0; (features + 1) * HIDDEN],
+                set,
+                &vec![1.0; features],
+            ));
         }
         let weights = Network::new(&self).train(&self.examples)?;
         if !weights.iter().all(|weight| weight.is_finite()) {
@@ -94,13 +101,17 @@ impl Fitting {
 }
 
 /// All the weights, from those of the hidden layer, such that the network starts as [`START`].
-fn first_weights(mut weights: Vec<f32>, scales: &[f32]) -> Vec<f32> {
+fn first_weights(mut weights: Vec<f32>, set: FeatureSet, scales: &[f32]) -> Vec<f32> {
     weights.iter_mut().step_by(HIDDEN).for_each(|weight| *weight = 0.0);
-    for (feature, weight) in START {
-        weights[feature as usize * HIDDEN] = weight / scales[feature as usize];
+    let mut start = START.map(|(feature, weight)| (feature as usize, weight)).to_vec();
+    if set.has_activity() {
+        start.push((TARGET_FORECAST, START_FORECAST));
     }
-    if let Some(scale) = scales.get(TARGET_FORECAST) {
-        weights[TARGET_FORECAST * HIDDEN] = START_FORECAST / scale;
+    if set.has_content {
+        start.push((set.column_of(Similarity::Near), START_SIMILARITY));
+    }
+    for (column, weight) in start {
+        weights[column * HIDDEN] = weight / scales[column];
     }
     weights[scales.len() * HIDDEN] = START_BIAS;
     weights.extend((0..HIDDEN).map(|unit| f32::from(unit == 0)));
@@ -145,7 +156,7 @@ impl Network {
     }
 
     fn train(&self, examples: &Examples) -> Result<Vec<f32>> {
-        let mut weights = first_weights(self.hidden_layer.read()?, &examples.scales);
+        let mut weights = first_weights(self.hidden_layer.read()?, examples.set, &examples.scales);
         // The output's own bias cannot change an order.
         weights.push(0.0);
         let features = examples.set.pair_columns();

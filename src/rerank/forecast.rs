@@ -19,6 +19,8 @@ const RIDGE: f64 = 0.01;
 const LEAST_RIDGE: f64 = 1.0;
 /// Keeps a wild first step finite.
 const MOST_LOG_RATE: f64 = 20.0;
+/// In a large graph, the most active targets seldom get this share of the links.
+const LEAST_REACH: f32 = 0.15;
 /// The mixture starts with one rule for the targets that received a row within this age, and one for the others.
 const RECENT_AGE: f64 = 0.01;
 
@@ -57,6 +59,11 @@ impl Forecast {
         });
         let forecast = Self { weights, mixture, reach: 0.0 };
         Self { reach: forecast.reach_among(&rows, places), ..forecast }
+    }
+
+    /// Whether the targets that it ranks first got a good share of the links after past moments.
+    pub(crate) fn reaches_many(&self) -> bool {
+        self.reach >= LEAST_REACH
     }
 
     /// What stands in where there is nothing to learn from.

@@ -78,6 +78,22 @@ impl Pairs {
         );
     }
 
+    /// Makes the nodes of `lists` the candidates from place `first` on, but for repeats.
+    pub fn add_lists(&self, program: &mut Program, lists: &RankedLists, first: usize) {
+        assert!(lists.slots() == self.query.slots && first + lists.k <= self.width);
+        program.push(
+            Kernel::each("rerank/further_nodes", lists.slots() * lists.k)
+                .lookups(lists.slots() * lists.k * first / 16)
+                .number("width", self.width)
+                .number("k", lists.k)
+                .number("first", first)
+                .input("sources", &self.query.sources())
+                .input("lengths", &lists.lengths)
+                .input("lists", &lists.entries)
+                .output("candidates", &self.candidates),
+        );
+    }
+
     /// Writes the features that come from the nodes' vectors as sources and as targets, and from
     /// their own features.
     pub fn affinity(
@@ -104,35 +120,36 @@ impl Pairs {
                     rows
                 },
             );
-        // A table that the host fetches from gives the candidates' rows, as one chunk in their order.
-        let gathered = as_target.is_fetched_by_host().then(|| {
-            let rows = Matrix::zeros(program.gpu(), self.candidates.len(), as_target.cols());
-            gather(program, as_target, &self.candidates, &rows);
-            Table::from(rows)
-        });
-        let table = gathered.as_ref().unwrap_or(as_target);
-        for (first_row, chunk) in table.pieces(0..table.rows()) {
+        let count = self.candidates.len();
+        let rows = self.rows_of_candidates(program, as_target);
+        for kernel in rows.bind(|| Kernel::tiled("rerank/affinity", count / GROUP, GROUP)) {
             program.push(
-                Kernel::tiled("rerank/affinity", self.candidates.len() / GROUP, GROUP)
+                kernel
                     .constant("PROBES", PROBES)
                     .constant("ACTIVITY", self.first_steps.is_some())
-                    .flops(3 * (PROBES + 1) * self.candidates.len() * chunk.cols())
-                    .bytes(16 * self.candidates.len() * (chunk.quads() + 2))
-                    .size("QUADS", chunk.quads())
-                    .number("width", self.width)
-                    .number("first_row", first_row)
-                    .number("chunk_rows", chunk.rows())
-                    .optional("candidates", gathered.is_none().then_some(&self.candidates))
+                    .flops(3 * (PROBES + 1) * count * as_target.cols())
                     .input("sources", &sources)
                     .input("source_features", &source_features)
                     .input("probes", &probes)
-                    .input("chunk", &chunk)
                     .output(
                         "out",
                         &self.features.slice_cols(STRUCTURE_FEATURES..self.features.cols()),
                     ),
             );
         }
+    }
+
+    pub(super) fn rows_of_candidates(
+        &self,
+        program: &mut Program,
+        table: &Table,
+    ) -> CandidateRows<'_> {
+        if !table.is_fetched_by_host() {
+            return CandidateRows { pairs: self, table: table.clone(), is_gathered: false };
+        }
+        let rows = Matrix::zeros(program.gpu(), self.candidates.len(), table.cols());
+        gather(program, table, &self.candidates, &rows);
+        CandidateRows { pairs: self, table: rows.into(), is_gathered: true }
     }
 
     /// Each candidate with its score. `weights` has a row for each feature, then a row of biases,
@@ -151,5 +168,31 @@ impl Pairs {
                 .output("scored", &scored),
         );
         scored
+    }
+}
+
+/// Where a kernel finds each candidate's row of a table.
+pub(super) struct CandidateRows<'a> {
+    pairs: &'a Pairs,
+    table: Table,
+    /// A table that the host fetches from gives the candidates' rows, as one chunk in their order.
+    is_gathered: bool,
+}
+
+impl CandidateRows<'_> {
+    /// A kernel for each chunk.
+    pub fn bind(&self, kernel: impl Fn() -> Kernel) -> Vec<Kernel> {
+        let Pairs { candidates, width, .. } = self.pairs;
+        let kernels = self.table.pieces(0..self.table.rows()).map(|(first_row, chunk)| {
+            kernel()
+                .bytes(16 * candidates.len() * (chunk.quads() + 2))
+                .size("QUADS", chunk.quads())
+                .number("width", *width)
+                .number("first_row", first_row)
+                .number("chunk_rows", chunk.rows())
+                .optional("candidates", (!self.is_gathered).then_some(candidates))
+                .input("chunk", &chunk)
+        });
+        kernels.collect()
     }
 }

@@ -49,12 +49,11 @@ impl Reranker {
     }
 
     /// For a planner, to which only sizes matter.
-    pub(crate) fn zeros(graph: &Graph) -> Self {
-        let set = FeatureSet::of(graph);
+    pub(crate) fn zeros(set: FeatureSet, nodes: usize) -> Self {
         Self {
             set,
             weights: vec![0.0; Self::weight_count(set)],
-            node_features: vec![0.0; graph.nodes() * set.node_columns()],
+            node_features: vec![0.0; nodes * set.node_columns()],
         }
     }
 

@@ -47,11 +47,11 @@ struct Order {
 }
 
 impl<'a> Succession<'a> {
-    /// Makes `program` write the last feature of `pairs`.
+    /// Makes `program` write that feature of `pairs`.
     pub fn record(program: &mut Program, graph: &'a Graph, pairs: &Pairs) -> Self {
         let nodes = graph.nodes();
         let words = Array::zeros(program.gpu(), pairs.query.slots * SOURCE_WORDS);
-        let columns = pairs.features.cols();
+        let columns = pairs.set.columns_before_content();
         program.push(
             Kernel::each("rerank/succession", pairs.candidates.len())
                 .lookups(pairs.candidates.len())

@@ -4,7 +4,7 @@ use flate2::Crc;
 use serde::{Deserialize, Serialize};
 
 use super::Record;
-use crate::graph::{Attributes, Csr, Graph, HeldOut, Ids, Kind, Times};
+use crate::graph::{Attributes, Csr, Graph, HeldOut, Ids, Kind, SparseRows, Times};
 use crate::models::Recipe;
 
 /// Checksums of the data. They do not depend on how its files were written.
@@ -23,12 +23,22 @@ pub struct Checksums {
     init: u32,
     #[serde(default)]
     seen: u32,
+    #[serde(default)]
+    features: u32,
 }
 
 fn checksum<T: bytemuck::Pod>(parts: impl IntoIterator<Item = impl AsRef<[T]>>) -> u32 {
     let mut sum = Crc::new();
     parts.into_iter().for_each(|part| sum.update(bytemuck::cast_slice(part.as_ref())));
     sum.sum()
+}
+
+/// Of some tables, each of which has a row for some nodes.
+pub fn checksum_of_rows(tables: &[(Vec<u32>, SparseRows)]) -> u32 {
+    checksum(tables.iter().flat_map(|(nodes, rows)| {
+        let offsets = bytemuck::cast_slice(rows.pattern.offsets());
+        [nodes, offsets, rows.pattern.columns(), bytemuck::cast_slice(&rows.values)]
+    }))
 }
 
 impl Checksums {
@@ -55,6 +65,7 @@ impl Checksums {
             test: held_out(test),
             init: checksum(init),
             seen: checksum(graph.seen().into_iter().flat_map(Csr::pairs)),
+            features: graph.content().map_or(0, |content| content.checksum),
         }
     }
 
@@ -76,6 +87,7 @@ impl Checksums {
             (self.seen != now.seen, "pairs that are no links"),
             (self.valid != now.valid, "validation edges"),
             (self.test != now.test, "test edges"),
+            (self.features != now.features, "nodes' features"),
             (self.init != now.init, "vectors to start from"),
         ];
         changes

@@ -10,6 +10,7 @@ use memmap2::Mmap;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 
+use super::content::{self, SavedContent};
 use super::files::{RunFiles, checksum};
 use super::{Record, Run};
 use crate::error::AtPath;
@@ -65,7 +66,10 @@ pub(super) fn write(output: &OutputFolder, run: &Run) -> Result<()> {
                 (role, tensor(Dtype::F32, &[run.graph.nodes(), *dim], values))
             });
             let reranker = run.reranker.iter().flat_map(reranker_tensors);
-            checksums.extend([write_tensors(output, MODEL, model.chain(reranker).collect())?]);
+            let content = run.graph.content().map(SavedContent::of);
+            let arrays =
+                model.chain(reranker).chain(content.iter().flat_map(SavedContent::tensors));
+            checksums.extend([write_tensors(output, MODEL, arrays.collect())?]);
             None
         }
     };
@@ -120,7 +124,7 @@ fn read_reranker(file: &SafeTensors, weights: Vec<f32>, nodes: usize) -> Option<
         Some(&[lookups @ 1..=MOST_LOOKUPS]) => lookups,
         Some(_) => return None,
     };
-    let set = FeatureSet { forecast, lookups };
+    let set = FeatureSet { forecast, lookups, has_content: content::is_in(file) };
     Reranker::from_parts(set, weights, values(file, "traits")?, nodes)
 }
 
@@ -143,7 +147,7 @@ impl Run {
                 IdType::of_column(manifest.text_ids[side])
             }
         });
-        let (mut ids, graph) = files.tensors(GRAPH, &manifest.checksums, |file, _| {
+        let (mut ids, mut graph) = files.tensors(GRAPH, &manifest.checksums, |file, _| {
             tensors::to_graph(file, manifest.kind, manifest.first_target, id_types)
         })?;
         ids.layout = files.layout()?;
@@ -155,12 +159,17 @@ impl Run {
                 Some(weights) => Some(read_reranker(file, weights, graph.nodes())?),
                 None => None,
             };
-            sound.then_some((Scorer::Embeddings(Embeddings { dim, vectors }), reranker))
+            let content =
+                if content::is_in(file) { Some(content::read(file, graph.nodes())?) } else { None };
+            sound.then_some((Scorer::Embeddings(Embeddings { dim, vectors }), reranker, content))
         };
-        let (scorer, reranker) = match manifest.heuristic {
-            Some(heuristic) => (Scorer::Heuristic(heuristic), None),
+        let (scorer, reranker, content) = match manifest.heuristic {
+            Some(heuristic) => (Scorer::Heuristic(heuristic), None, None),
             None => files.tensors(MODEL, &manifest.checksums, read_embeddings)?,
         };
+        if let Some(content) = content {
+            graph = graph.with_content(content);
+        }
         Ok(Self { ids, graph, scorer, reranker, record: manifest.record })
     }
 }

@@ -2,6 +2,8 @@
 
 mod baselines;
 mod checksums;
+mod cold_start;
+mod content;
 mod export;
 mod files;
 mod folder;
@@ -11,7 +13,7 @@ mod ranking;
 mod update;
 
 pub use baselines::Baselines;
-pub(crate) use checksums::Checksums;
+pub(crate) use checksums::{Checksums, checksum_of_rows};
 pub(crate) use folder::Existing;
 pub use folder::RunFolder;
 pub(crate) use format::{FORMAT_VERSION, check_version, read_record};

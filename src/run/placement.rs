@@ -8,6 +8,7 @@ use std::ops::Range;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
+use super::cold_start;
 use crate::graph::{Graph, Kind, thinned};
 use crate::ranking::Embeddings;
 use crate::{Error, Result};
@@ -25,13 +26,29 @@ struct Placer<'a> {
 }
 
 /// `before` and `after` number their nodes alike. `embeddings` holds the vectors of the nodes that
-/// `is_old` marks, and gets the others'. Old nodes move only if their links changed.
+/// `is_old` marks, and gets the others'. Old nodes move only if their links changed, and one
+/// that gets its first links counts as new. A new node without links is left to [`cold_start`].
 pub fn place(
     embeddings: &mut Embeddings,
     is_old: &[bool],
     before: &Graph,
     after: &Graph,
 ) -> Result<()> {
+    // Both graphs' transposes are made here, so that no parallel loop waits for one.
+    let earlier_links = before.both_ways();
+    let links = after.both_ways();
+    let is_newly_linked = |node: usize| earlier_links.degree(node) == 0 && links.degree(node) > 0;
+    let is_old: Vec<_> =
+        (0..after.nodes()).map(|node| is_old[node] && !is_newly_linked(node)).collect();
+    let mut placed = is_old.clone();
+    cold_start::place(embeddings, &mut placed, after, after.sources())?;
+    if after.kind() == Kind::Bipartite {
+        cold_start::place(embeddings, &mut placed, after, after.targets())?;
+    }
+    if before.edges() == after.edges() && !placed.contains(&false) {
+        return Ok(());
+    }
+
     let old_in =
         |nodes: Range<usize>| -> Vec<usize> { nodes.filter(|&node| is_old[node]).collect() };
     let dim = embeddings.dim;
@@ -42,10 +59,7 @@ pub fn place(
         });
         sums.map(|sum| sum / thinned(&old, FITTED_NODES).count() as f32).collect()
     });
-    let mut placer = Placer { centres: centres.collect(), embeddings, placed: is_old.to_vec() };
-    // Both graphs' transposes are made here, so that no parallel loop waits for one.
-    let _ = before.both_ways();
-    let links = after.both_ways();
+    let mut placer = Placer { centres: centres.collect(), embeddings, placed };
     let of_sources = placer.fit(before, &old_in(after.sources()))?;
     let of_targets = (after.kind() == Kind::Bipartite)
         .then(|| placer.fit(before, &old_in(after.targets())))
@@ -56,7 +70,7 @@ pub fn place(
     };
 
     // New nodes go in waves, outward from the old. A wave may link with itself, so it goes twice.
-    let mut queued = is_old.to_vec();
+    let mut queued = placer.placed.clone();
     let mut wave = old.clone();
     let mut unreached = 0..after.nodes();
     loop {

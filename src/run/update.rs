@@ -1,7 +1,7 @@
 //! Taking new edges and nodes into a run, without training.
 
 use super::{Record, Run, placement};
-use crate::graph::Csr;
+use crate::graph::{Csr, Graph, Ids, renumbered_rows};
 use crate::io::{EdgeList, Origin, ReadOptions};
 use crate::ranking::{Embeddings, Scorer};
 use crate::{Error, Result};
@@ -35,20 +35,29 @@ impl Run {
         let links: Vec<_> = added.links().collect();
         let seen: Vec<_> = added.seen().into_iter().flat_map(Csr::pairs).collect();
         let graph = before.with(&links).describing(&links, added.attributes()).with_seen(&seen);
+        self.moved_to(ids, &old_nodes, &before, graph)
+    }
 
+    /// This run in `graph`, where node `i` has become `old_nodes[i]`. `before` is its own graph, so numbered.
+    pub(crate) fn moved_to(
+        &self,
+        ids: Ids,
+        old_nodes: &[u32],
+        before: &Graph,
+        graph: Graph,
+    ) -> Result<Self> {
         let (scorer, reranker) = match &self.scorer {
             Scorer::Embeddings(Embeddings { dim, vectors }) => {
-                let vectors = vectors.map(|values| {
-                    let mut renumbered = vec![0.0; ids.len() * dim];
-                    for (&node, row) in old_nodes.iter().zip(values.chunks(*dim)) {
-                        renumbered[node as usize * dim..][..*dim].copy_from_slice(row);
-                    }
-                    renumbered.into()
-                });
+                let vectors = vectors
+                    .map(|values| renumbered_rows(values, *dim, old_nodes, ids.len()).into());
                 let mut embeddings = Embeddings { dim: *dim, vectors };
                 let mut is_old = vec![false; ids.len()];
-                old_nodes.iter().for_each(|&node| is_old[node as usize] = true);
-                placement::place(&mut embeddings, &is_old, &before, &graph)?;
+                for node in old_nodes.iter().map(|&node| node as usize) {
+                    let [was, is] = [before, &graph]
+                        .map(|graph| graph.content().map(|content| content.of(node)));
+                    is_old[node] = was == is || graph.both_ways().degree(node) > 0;
+                }
+                placement::place(&mut embeddings, &is_old, before, &graph)?;
                 let reranker = self.reranker.as_ref().map(|old| old.moved_to(&graph, &embeddings));
                 (Scorer::Embeddings(embeddings), reranker)
             }

@@ -93,9 +93,9 @@ impl Dataset {
         let held_out = |pairs: Vec<Pair>| (!pairs.is_empty()).then(|| HeldOut::from_pairs(&pairs));
         Self {
             ids,
-            valid: held_out(split.train.between_linked_nodes(&[], &split.valid)),
+            valid: held_out(split.train.between_known_nodes(&[], &split.valid)),
             test: test
-                .or_else(|| held_out(split.train.between_linked_nodes(&split.valid, &split.test))),
+                .or_else(|| held_out(split.train.between_known_nodes(&split.valid, &split.test))),
             train: split.train,
             init: None,
             borrowed_valid: split.valid,

@@ -2,18 +2,25 @@
 
 use crate::graph::{self, Chronology, FEW_SOURCES, Graph, HeldOut, Pair};
 use crate::models::Recipe;
+use crate::rerank::FeatureSet;
 
 /// At most one link in this many is hidden at random, or as one of its source's last.
 const LINKS_PER_HIDDEN: usize = 10;
+/// With features, at least one hidden link in this many is of a node that is left with none, like a new one.
+const HIDDEN_PER_NEWCOMER_LINK: usize = 10;
 /// With times, the shares of the links that were still to come at each moment. They reach far back,
 /// since the same few targets are busy at moments that lie close together.
 const MOMENTS: [f64; 8] = [0.5, 0.43, 0.37, 0.3, 0.24, 0.17, 0.1, 0.04];
+/// Where activity foretells little, the embeddings matter more, and are left more links.
+const LATE_MOMENTS: [f64; 4] = [0.25, 0.16, 0.1, 0.04];
 /// A lesson asks for this share of the links: those that came next.
 const HORIZON: f64 = 0.1;
 /// The most of a source's last links that are hidden.
 const LAST_LINKS: usize = 8;
 
 pub struct Hidden {
+    /// What the second stage is to read. With times, its forecast is fitted already.
+    pub set: FeatureSet,
     /// What the embeddings are trained on.
     pub visible: Graph,
     /// Without times there is only one.
@@ -57,17 +64,40 @@ impl Hidden {
     }
 
     fn at_random(train: &Graph, count: usize, most_examples: usize, seed: u32) -> Self {
-        let split = graph::split(train, count, 0, seed);
+        let mut split = graph::split(train, count, 0, seed);
+        if train.content().is_some() {
+            let link_counts = split.train.link_counts();
+            let is_of_a_newcomer =
+                |link: &&Pair| link.iter().any(|&node| link_counts[node as usize] == 0);
+            let so_far = split.valid.iter().filter(is_of_a_newcomer).count();
+            let lacking = (count / HIDDEN_PER_NEWCOMER_LINK).saturating_sub(so_far);
+            let links = graph::links_of_newcomers(&split.train, lacking, seed);
+            split.train = split.train.without(&links);
+            split.valid.extend(links);
+        }
         let mirrored = mirrored(train, &split.valid).take(most_examples - count);
         let wanted: Vec<_> = split.valid.iter().copied().chain(mirrored).collect();
         let lesson = Lesson::new(Vec::new(), &wanted, most_examples);
-        Self { visible: split.train, lessons: vec![lesson], never_shown: split.valid }
+        Self {
+            set: FeatureSet::of(train),
+            visible: split.train,
+            lessons: vec![lesson],
+            never_shown: split.valid,
+        }
     }
 
     fn by_time(train: &Graph, most_last_links: usize, most_examples: usize, seed: u32) -> Self {
-        let to_come = MOMENTS.map(|share| (share * train.edges() as f64) as usize);
+        let set = FeatureSet::fitted_to(train);
+        let moments = if set.forecast.is_some_and(|forecast| forecast.reaches_many()) {
+            &MOMENTS[..]
+        } else {
+            &LATE_MOMENTS
+        };
+        let to_come: Vec<_> =
+            moments.iter().map(|share| (share * train.edges() as f64) as usize).collect();
         let horizon = (HORIZON * train.edges() as f64) as usize;
-        let [after_first, .., after_last] = to_come;
+        let after_first = to_come[0];
+        let after_last = to_come[moments.len() - 1];
         let newest: Vec<_> = Chronology::of(train, seed).links().take(after_first).collect();
         let mut visible = train.without(&newest);
 
@@ -75,10 +105,10 @@ impl Hidden {
         let mut earlier_count = after_first;
         for count in to_come {
             let followed = &newest[count.saturating_sub(horizon)..count];
-            let mut wanted = visible.between_linked_nodes(&newest[count..], followed);
+            let mut wanted = visible.between_known_nodes(&newest[count..], followed);
             wanted.extend(mirrored(train, &wanted).collect::<Vec<_>>());
             let shown = newest[count..earlier_count].to_vec();
-            let share = most_examples.div_ceil(MOMENTS.len());
+            let share = most_examples.div_ceil(moments.len());
             lessons.push(Lesson::new(shown, &wanted, share));
             earlier_count = count;
         }
@@ -89,13 +119,20 @@ impl Hidden {
             let links = Chronology::of(&visible, seed).last_of_sources(most_last_links, LAST_LINKS);
             visible = visible.without(&links);
             for lesson in &mut lessons {
-                lesson.most_examples = lesson.most_examples.min(most_examples / 2 / MOMENTS.len());
+                lesson.most_examples = lesson.most_examples.min(most_examples / 2 / moments.len());
             }
             let lesson = Lesson::new(Vec::new(), &links, most_examples / 2);
             lessons[0].shown = links;
             lessons.insert(0, lesson);
         }
-        Self { visible, lessons, never_shown: newest[..after_last].to_vec() }
+        if train.content().is_some() {
+            let links = graph::links_of_newcomers(&visible, most_last_links / 2, seed);
+            visible = visible.without(&links);
+            let lesson = Lesson::new(Vec::new(), &links, most_examples / 4);
+            lessons[0].shown.extend(links);
+            lessons.insert(0, lesson);
+        }
+        Self { set, visible, lessons, never_shown: newest[..after_last].to_vec() }
     }
 }
 

@@ -76,7 +76,7 @@ impl LinkLearner {
         let (earlier, earlier_weights) = trained.map(Trained::into_parts).unzip();
         let (model, outputs) = models::build(gpu, graph, recipe, earlier)?;
         let step = Step::new(gpu, graph, recipe, &*model);
-        let embed = Embed::new(gpu, recipe, &*model, &outputs);
+        let embed = Embed::new(gpu, graph, recipe, &*model, &outputs);
         let evaluator = |valid| Evaluator::new(gpu, &outputs.latest, graph, valid, recipe.seed);
         let validator = valid.map(evaluator).transpose()?;
         let has_final_epochs = recipe.final_epochs > 0;

@@ -6,6 +6,7 @@
 mod baselines;
 mod checkpoint;
 mod checkpointer;
+pub(crate) mod compression;
 mod dataset;
 mod epochs;
 mod hidden;

@@ -186,7 +186,7 @@ impl<'a> Pipeline<'a> {
         let mut trained =
             self.train_embeddings(visible, data.valid.as_ref(), first_values.as_deref())?;
         if let Some(hidden) = hidden {
-            self.train_second_stage(&mut trained, &data.train, hidden)?;
+            self.train_second_stage(&mut trained, hidden)?;
         }
         Ok(Some(trained))
     }
@@ -244,22 +244,15 @@ impl<'a> Pipeline<'a> {
         self.run_epochs(Stage::Embeddings, &mut trainer, first_values)?;
         self.results.record.history = trainer.position.history.clone();
         self.results.record.best_epoch = trainer.position.best_epoch;
-        trainer.finish()
+        self.finish(trainer, visible)
     }
 
-    fn train_second_stage(
-        &mut self,
-        trained: &mut Trained,
-        train: &Graph,
-        hidden: &Hidden,
-    ) -> Result<()> {
+    fn train_second_stage(&mut self, trained: &mut Trained, hidden: &Hidden) -> Result<()> {
         if !self.begins(Stage::SecondStage) {
             return Ok(());
         }
-        let set = FeatureSet::fitted_to(train);
-        let weights =
-            second_stage::fit(&self.gpu, trained, hidden, set, self.recipe, self.observer)?;
-        self.results.reranker_features = set;
+        let weights = second_stage::fit(&self.gpu, trained, hidden, self.recipe, self.observer)?;
+        self.results.reranker_features = hidden.set;
         self.results.reranker_weights = Some(weights);
         self.offer_checkpoint(Snapshot::Before { stage: Stage::Validation, trained })
     }
@@ -292,7 +285,14 @@ impl<'a> Pipeline<'a> {
         let mut trainer =
             LinkLearner::final_trainer(&self.gpu, known, self.recipe, epochs, trained)?;
         self.run_epochs(Stage::FinalEpochs, &mut trainer, None)?;
-        trainer.finish()
+        self.finish(trainer, known)
+    }
+
+    /// Epochs teach nothing about a node without links, so its features give it its vectors.
+    fn finish(&self, trainer: Trainer<LinkLearner>, graph: &Graph) -> Result<Trained> {
+        let mut trained = trainer.finish()?;
+        trained.take_in_links(&self.gpu, graph, graph)?;
+        Ok(trained)
     }
 
     fn test(

@@ -51,7 +51,7 @@ impl Plan<'_> {
         let visible = hidden::visible(&data.train, hidden);
         let known = self.known.unwrap_or(&data.train);
         let valid = data.valid.as_ref();
-        let stand_in = hidden.map(|_| Reranker::zeros(visible));
+        let stand_in = hidden.map(|hidden| Reranker::zeros(hidden.set, visible.nodes()));
 
         if let Some(node2vec) = recipe.pretraining().filter(|_| data.init.is_none()) {
             LinkLearner::trainer(planner, visible, valid, &node2vec)?;

@@ -1,7 +1,7 @@
 //! The two programs that a model's forward pass is recorded into.
 
 use crate::gpu::{Array, Gpu, Matrix, Program};
-use crate::graph::Graph;
+use crate::graph::{Content, Graph};
 use crate::models::{Model, Outputs, Recipe};
 use crate::nn::{Parameter, Tape, Var};
 use crate::ops::{self, Batch, BatchPart, BatchSize, Clock, EdgeSampler, Rate, WeightedSum};
@@ -63,11 +63,18 @@ pub struct Embed {
 }
 
 impl Embed {
-    pub fn new(gpu: &Gpu, recipe: &Recipe, model: &dyn Model, outputs: &Outputs) -> Self {
+    pub fn new(
+        gpu: &Gpu,
+        graph: &Graph,
+        recipe: &Recipe,
+        model: &dyn Model,
+        outputs: &Outputs,
+    ) -> Self {
         let table = outputs.latest.source();
         // Every rank takes as many blocks as the first, which holds the most rows.
         let most_rows = table.chunking().rows_of(0, table.rows()).len();
-        let fitting_rows = gpu.workspace_bytes(BLOCK_BYTES).div_ceil(4 * recipe.widest_layer());
+        let widest_layer = recipe.widest_layer() + graph.content().map_or(0, Content::dim);
+        let fitting_rows = gpu.workspace_bytes(BLOCK_BYTES).div_ceil(4 * widest_layer);
         let blocks = most_rows.div_ceil(fitting_rows);
         let block_rows = most_rows.div_ceil(blocks);
         let nodes = Array::zeros(gpu, block_rows);

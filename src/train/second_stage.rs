@@ -10,18 +10,17 @@ use crate::graph::Graph;
 use crate::models::Recipe;
 use crate::progress::Observer;
 use crate::ranking::DeviceEmbeddings;
-use crate::rerank::{FeatureSet, FitInputs, Fitting, Reranker};
+use crate::rerank::{FitInputs, Fitting, Reranker};
 
 /// The network's weights. The vectors take in the links that each lesson shows.
 pub fn fit(
     gpu: &Gpu,
     trained: &mut Trained,
     hidden: &Hidden,
-    set: FeatureSet,
     recipe: &Recipe,
     observer: &dyn Observer,
 ) -> Result<Vec<f32>> {
-    let mut fitting = fitting(gpu, hidden, set, recipe);
+    let mut fitting = fitting(gpu, hidden, recipe);
     let mut graph = Cow::Borrowed(&hidden.visible);
     for (index, lesson) in hidden.lessons.iter().enumerate() {
         if !lesson.shown.is_empty() {
@@ -31,7 +30,7 @@ pub fn fit(
         }
         let inputs = FitInputs {
             embeddings: &trained.embeddings,
-            node_features: &trained.node_features(gpu, &graph, set)?,
+            node_features: &trained.node_features(gpu, &graph, hidden.set)?,
             visible: &graph,
             hidden: &lesson.wanted,
             most_links: lesson.most_examples,
@@ -62,10 +61,10 @@ pub fn plan(
         most_links: lesson.most_examples,
         seed: recipe.seed,
     });
-    fitting(planner, hidden, stand_in.set, recipe).plan(&lessons.collect::<Vec<_>>())
+    fitting(planner, hidden, recipe).plan(&lessons.collect::<Vec<_>>())
 }
 
-fn fitting(gpu: &Gpu, hidden: &Hidden, set: FeatureSet, recipe: &Recipe) -> Fitting {
+fn fitting(gpu: &Gpu, hidden: &Hidden, recipe: &Recipe) -> Fitting {
     let most_links = hidden.lessons.iter().map(|lesson| lesson.most_examples).sum();
-    Fitting::new(gpu, set, hidden.visible.has_times(), most_links, recipe.seed)
+    Fitting::new(gpu, hidden.set, hidden.visible.has_times(), most_links, recipe.seed)
 }

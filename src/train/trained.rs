@@ -53,15 +53,17 @@ impl Trained {
         self.on_host.take().map_or_else(|| self.download(), Ok)
     }
 
-    /// Moves the vectors from a graph to one with more links, as an update would.
+    /// Moves the vectors from a graph to one with more links, as an update would. Nodes that have
+    /// features and no link get theirs anew.
     pub fn take_in_links(&mut self, gpu: &Gpu, before: &Graph, after: &Graph) -> Result<()> {
-        if before.edges() == after.edges() {
+        if before.edges() == after.edges() && after.content().is_none() {
             return Ok(());
         }
         let mut embeddings = self.take_from_host()?;
         if gpu.ranks().is_first() {
-            let counts = before.link_counts().into_iter().zip(after.link_counts());
-            let is_old: Vec<_> = counts.map(|(before, after)| before > 0 || after == 0).collect();
+            let counts = after.link_counts().into_iter().enumerate();
+            let is_old: Vec<_> =
+                counts.map(|(node, links)| links > 0 || !after.is_described(node)).collect();
             run::place(&mut embeddings, &is_old, before, after)?;
         }
         for (table, values) in self.embeddings.iter().zip(embeddings.vectors.iter()) {

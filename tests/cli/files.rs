@@ -71,7 +71,7 @@ fn a_damaged_or_newer_run_is_refused_by_name() {
 fn a_run_of_each_format_still_opens_and_updates() {
     let here = Workspace::new();
     here.write("new.txt", "newcomer other\n");
-    for version in 1..=4 {
+    for version in 1..=5 {
         let fixture = format!("{}/tests/fixtures/run-format-{version}", env!("CARGO_MANIFEST_DIR"));
         let expected = std::fs::read_to_string(format!("{fixture}.tsv")).unwrap();
         let run = shlex::try_quote(&fixture).unwrap();

@@ -6,6 +6,7 @@ mod common;
 mod comparing;
 #[cfg(target_os = "linux")]
 mod drivers;
+mod features;
 mod files;
 #[cfg(unix)]
 mod harm;

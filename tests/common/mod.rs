@@ -4,6 +4,7 @@
 pub mod command;
 pub mod dense;
 pub mod log;
+pub mod shop;
 pub mod watch;
 
 use std::path::PathBuf;

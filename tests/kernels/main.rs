@@ -4,6 +4,7 @@
 mod bags;
 #[path = "../common/mod.rs"]
 mod common;
+mod content;
 mod dense;
 mod draws;
 mod fast_path;
@@ -101,6 +102,7 @@ table! {
     pairs::the_walk_chooses_the_nodes_of_most_mass checks ["walk", "list_nodes"],
     pairs::the_walk_survives_hubs_and_repeats checks ["walk", "structure"],
     pairs::affinity_network_and_order checks ["affinity", "pair_network", "top_k_merge"],
+    content::similarities_and_the_likest_targets checks ["similarity", "further_nodes"],
     pairs::node_features checks ["node_features"],
     pairs::lists_and_their_loss checks ["sample_lists", "list_loss"],
 }

@@ -15,7 +15,7 @@ use crate::common::dense::{Dense, dot};
 use crate::common::rng;
 use crate::run_twice;
 
-fn random_graph(nodes: usize, edges: usize, directed: bool) -> Graph {
+pub fn random_graph(nodes: usize, edges: usize, directed: bool) -> Graph {
     let mut rng = rng(3);
     // The last node has no link.
     let pairs = (0..edges).map(|_| [(); 2].map(|()| rng.random_range(0..nodes as u32 - 1)));
@@ -25,7 +25,7 @@ fn random_graph(nodes: usize, edges: usize, directed: bool) -> Graph {
     if directed { Graph::directed(links) } else { Graph::undirected(links) }
 }
 
-fn query(gpu: &Gpu, graph: &Graph, sources: &[u32]) -> Query {
+pub fn query(gpu: &Gpu, graph: &Graph, sources: &[u32]) -> Query {
     let known: Vec<_> =
         sources.iter().map(|&node| (node, graph.outward().row(node as usize))).collect();
     Query::upload(gpu, sources.len(), &known)

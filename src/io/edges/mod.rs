@@ -20,6 +20,7 @@ mod spelling;
 mod summary;
 
 pub use dates::parse_time;
+pub(super) use dates::{day_comes_first, is_date, seconds};
 pub use list::EdgeList;
 pub use options::{Format, ReadOptions};
 pub use pairs::{PairList, read_held_out};

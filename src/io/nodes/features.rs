@@ -1,32 +1,67 @@
-//! Reading numbers for each node: features, or vectors to start from.
+//! Reading what is known about each node: features, or vectors to start from.
 
 use core::fmt::NumBuffer;
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::file::{NodeFile, each_row};
+use super::file::NodeFile;
+use super::table::{self, Cells};
 use crate::error::AtPath;
-use crate::graph::{Ids, Pair, SparseRows};
-use crate::io::frame::Frame;
-use crate::io::header::Header;
+use crate::graph::{Ids, SparseRows};
 use crate::io::matrix::ValueReader;
 use crate::io::origin::Origin;
-use crate::io::value::{excerpt, number};
 use crate::{Error, Result};
 
 /// A row of numbers for each node. Zeros take no memory.
 pub struct Features {
-    name: PathBuf,
+    pub(super) name: PathBuf,
     /// Without them, row `i` belongs to the node with the id `i`.
-    ids: Option<Vec<String>>,
-    matrix: SparseRows,
+    pub(super) ids: Option<Vec<String>>,
+    /// The name of their column.
+    pub(super) id_name: Option<String>,
+    /// NaN stands for a blank.
+    pub(super) matrix: SparseRows,
+    /// Those of its columns, if they have any.
+    pub(super) names: Vec<String>,
+    /// A table's other columns.
+    pub(super) texts: Vec<TextColumn>,
+}
+
+pub(super) struct TextColumn {
+    pub name: String,
+    /// Its numbers name things, and measure nothing.
+    pub holds_codes: bool,
+    /// A blank is empty.
+    pub cells: Vec<String>,
 }
 
 impl Features {
     /// Reads SciPy .npz or NumPy .npy, with any ids in `FILE.ids.txt`; or text, Parquet or a
-    /// [`Frame`] with a column of ids.
+    /// [`Frame`](crate::Frame) with a column of ids.
     pub fn read(origin: impl Into<Origin>) -> Result<Self> {
-        let origin = origin.into();
+        let features = Self::open(origin.into(), Cells::Numbers)?;
+        let fault = |cause: &str| Err(Error::file(&features.name, cause));
+        if !features.matrix.values.iter().all(|value| value.is_finite()) {
+            return fault("holds a value that is missing, or not a finite float32");
+        }
+        if features.matrix.values.is_empty() {
+            return fault("holds no value but zero");
+        }
+        Ok(features)
+    }
+
+    /// Like [`read`](Self::read), where cells may hold text or be blank too.
+    pub(crate) fn read_table(origin: Origin, nodes: &Ids, text_columns: &[&str]) -> Result<Self> {
+        let features = Self::open(origin, Cells::Any { nodes, text_columns })?;
+        if features.matrix.values.iter().any(|value| value.is_infinite()) {
+            return Err(Error::file(
+                &features.name,
+                "holds a value that is too large for a float32",
+            ));
+        }
+        Ok(features)
+    }
+
+    fn open(origin: Origin, cells: Cells) -> Result<Self> {
         let name = origin.name().to_owned();
         let (ids, matrix) = match NodeFile::open(origin)? {
             NodeFile::Matrix(matrix) => {
@@ -36,21 +71,37 @@ impl Features {
             NodeFile::Frame(frame) if let Some(shape) = frame.matrix_shape => {
                 (None, frame.entries(|entries| ValueReader::new(shape, entries))?.finish())
             }
-            NodeFile::Frame(frame) => of_frame(&frame)?,
-            NodeFile::Text(text) => of_text(&text, &name)?,
+            NodeFile::Frame(frame) => return table::of_frame(&frame, cells),
+            NodeFile::Text(text) => return table::of_text(&text, &name, cells),
         };
-        let fault = |cause: &str| Err(Error::file(&name, cause));
         if ids.as_ref().is_some_and(|ids| ids.len() != matrix.pattern.rows()) {
-            return fault("has not as many rows as there are ids");
+            return Err(Error::file(&name, "has not as many rows as there are ids"));
         }
-        if !matrix.values.iter().all(|value| value.is_finite()) {
-            return fault("holds a value that is missing, or not a finite float32");
-        }
-        if matrix.values.is_empty() {
-            fault("holds no value but zero")
-        } else {
-            Ok(Self { name, ids, matrix })
-        }
+        Ok(Self { name, ids, id_name: None, matrix, names: Vec::new(), texts: Vec::new() })
+    }
+
+    pub(crate) fn name(&self) -> &Path {
+        &self.name
+    }
+
+    pub(crate) fn rows(&self) -> usize {
+        self.matrix.pattern.rows()
+    }
+
+    /// What stands for the name of a column that has none. The ids are at place 0.
+    pub(super) fn name_of_column(place: usize) -> String {
+        format!("column {}", place + 1)
+    }
+
+    /// That of the column of numbers at this place.
+    pub(super) fn number_name(&self, place: usize) -> String {
+        self.names.get(place).cloned().unwrap_or_else(|| Self::name_of_column(place + 1))
+    }
+
+    pub(super) fn numbers_at(&self, place: usize) -> Vec<f64> {
+        let entry = |row: u32| self.matrix.pattern.position([row, place as u32]);
+        let value = |row: u32| entry(row).map_or(0.0, |entry| self.matrix.values[entry].into());
+        (0..self.rows() as u32).map(value).collect()
     }
 
     /// The number of columns.
@@ -95,137 +146,42 @@ impl Features {
             return Ok(self.matrix);
         }
         let mut rows = vec![None; nodes.len()];
-        let fault = |cause| Error::file(&self.name, cause);
         for (row, id) in self.ids().enumerate() {
             if nodes.find_either(&id).is_some_and(|node| rows[node as usize].replace(row).is_some())
             {
-                return Err(fault(format!(
-                    "has two rows for the id {id:?}; ids are in the column named `id`, or else the first"
-                )));
+                return Err(self.repeats(&id));
             }
         }
         if let Some(first) = rows.iter().position(Option::is_none) {
-            let id = nodes.name(first as u32);
             let count = rows.iter().filter(|row| row.is_none()).count();
-            let missing =
-                format!("has no row for {count} of {} nodes, such as {id:?}", nodes.len());
-            match &self.ids {
-                None => {
-                    return Err(fault(format!(
-                        "{missing}; row i of a matrix belongs to the id i, counted from 0"
-                    )));
-                }
-                Some(_) if count == nodes.len() => return Err(fault(missing)),
-                Some(_) => warn(format!("{}: {missing}; they get zeros", self.name.display())),
-            }
+            let missing = self.missing(count, nodes.len(), nodes.name(first as u32))?;
+            warn(format!("{}: {missing}; they get zeros", self.name.display()));
         }
         let rows = rows.into_iter().map(|row| row.into_iter().flat_map(|row| self.matrix.row(row)));
         Ok(SparseRows::from_rows(self.matrix.cols, rows))
+    }
+
+    pub(super) fn repeats(&self, id: &str) -> Error {
+        let cause = format!(
+            "has two rows for the id {id:?}; ids are in the column named `id`, or else the first"
+        );
+        Error::file(&self.name, cause)
+    }
+
+    /// Says that `count` of the nodes have no row. That is an error if the rows seem to be of other nodes.
+    pub(super) fn missing(&self, count: usize, nodes: usize, example: &str) -> Result<String> {
+        let missing = format!("has no row for {count} of {nodes} nodes, such as {example:?}");
+        let fault = |cause: String| Err(Error::file(&self.name, cause));
+        match self.ids {
+            None => {
+                fault(format!("{missing}; row i of a matrix belongs to the id i, counted from 0"))
+            }
+            Some(_) if count == nodes => fault(missing),
+            Some(_) => Ok(missing),
+        }
     }
 }
 
 fn exact_lines(path: &Path) -> Result<Vec<String>> {
     Ok(std::fs::read_to_string(path).at(path)?.lines().map(String::from).collect())
-}
-
-/// The column of ids, and those of numbers. A row number, an export's `side` and a `label`, which
-/// would give the answers away, are none.
-fn columns(names: &[impl AsRef<str>], second_is_text: bool) -> (usize, Vec<usize>) {
-    let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
-    let header = Header::new(&names);
-    let after_an_index = names.first() == Some(&"") && (second_is_text || header.names_nodes(1));
-    let id = header.id_column().unwrap_or(after_an_index.into());
-    let skipped =
-        [Some(id), header.position("label"), names.starts_with(&["id", "side"]).then_some(1)];
-    let is_kept = |&at: &usize| !skipped.contains(&Some(at)) && !names[at].is_empty();
-    (id, (0..names.len()).filter(is_kept).collect())
-}
-
-/// An index without a name may only number the rows, beside a first column of distinct integers.
-fn check_index(id_name: &str, matrix: &SparseRows, path: &Path) -> Result<()> {
-    let rows = matrix.pattern.rows();
-    let mut seen = HashSet::new();
-    let first = |row| {
-        matrix.row(row).next().filter(|&(column, _)| column == 0).map_or(0.0, |(_, value)| value)
-    };
-    // Past 2^24, distinct ids round to one float.
-    let could_be_id =
-        |value: f32| value.fract() == 0.0 && (value.abs() > 16e6 || seen.insert(value.to_bits()));
-    if id_name.is_empty() && rows > 2 && (0..rows).map(first).all(could_be_id) {
-        Err(Error::file(
-            path,
-            "the ids could be its index or its first column; name the right one `id`",
-        ))
-    } else {
-        Ok(())
-    }
-}
-
-/// A data frame writes truth values as words.
-fn value(field: &str) -> Option<f64> {
-    number(field.as_bytes())
-        .or_else(|| field.to_ascii_lowercase().parse::<bool>().ok().map(f64::from))
-}
-
-fn of_frame(frame: &Frame) -> Result<(Option<Vec<String>>, SparseRows)> {
-    let (id, numbers) =
-        columns(frame.header(), frame.header().len() > 1 && frame.column(1)?.is_text());
-    let ids = frame.ids(id)?;
-    let mut entries = Vec::<(Pair, f32)>::new();
-    for (column, &at) in (0..).zip(&numbers) {
-        let values = (0..ids.len() as u32).zip(frame.reals(at)?).filter(|&(_, value)| value != 0.0);
-        entries.extend(values.map(|(row, value)| ([row, column], value as f32)));
-    }
-    let matrix = SparseRows::from_entries([ids.len(), numbers.len()], &entries);
-    check_index(&frame.header()[id], &matrix, frame.name.as_ref()).map(|()| (Some(ids), matrix))
-}
-
-fn of_text(text: &[u8], path: &Path) -> Result<(Option<Vec<String>>, SparseRows)> {
-    let mut first_rows = Vec::<Vec<String>>::new();
-    // Only the first two rows are wanted here, so the error that ends the reading is no fault.
-    let _ = each_row(text, path, |row| {
-        first_rows.push(row.iter().map(|&field| field.to_owned()).collect());
-        if first_rows.len() < 2 { Ok(()) } else { Err(String::new()) }
-    });
-    let first = first_rows.first().map_or(&[][..], Vec::as_slice);
-    let second = first_rows.last().map_or(&[][..], Vec::as_slice);
-    let is_text = |field: &String| value(field).is_none();
-    let is_word2vec =
-        matches!(first, [rows, dim] if !is_text(rows) && dim.parse() == Ok(second.len() - 1));
-    let is_header = first.iter().skip(1).any(is_text)
-        || first
-            .first()
-            .is_some_and(|id| id.is_empty() || Header::new(&[id]).id_column().is_some());
-    let width = if is_word2vec { second.len() } else { first.len() };
-    let (id, numbers) = if is_header {
-        columns(first, second.get(1).is_some_and(is_text))
-    } else {
-        (0, (1..width).collect())
-    };
-
-    let mut ids = Vec::new();
-    let mut entries = Vec::new();
-    let mut skips = is_header || is_word2vec;
-    each_row(text, path, |row| {
-        if std::mem::take(&mut skips) {
-            return Ok(());
-        }
-        if row.len() != width {
-            return Err(format!(
-                "it has {} values, not {width}; a missing one has to be filled in",
-                row.len()
-            ));
-        }
-        for (column, &at) in (0..).zip(&numbers) {
-            let value = value(row[at]).ok_or_else(|| {
-                format!("`{}` in column {} is not a number", excerpt(row[at]), at + 1)
-            })?;
-            entries.extend((value != 0.0).then_some(([ids.len() as u32, column], value as f32)));
-        }
-        ids.push(row[id].to_owned());
-        Ok(())
-    })?;
-    let matrix = SparseRows::from_entries([ids.len(), numbers.len()], &entries);
-    check_index(first.get(id).map_or("", String::as_str), &matrix, path)
-        .map(|()| (Some(ids), matrix))
 }

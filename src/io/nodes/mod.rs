@@ -1,9 +1,14 @@
 //! Files with a row for each node: features, labels and lists of ids.
 
+mod cells;
+mod encoding;
 mod features;
 mod file;
 mod ids;
 mod labels;
+mod matching;
+mod table;
+mod understanding;
 
 pub use features::Features;
 pub use ids::read_node_ids;

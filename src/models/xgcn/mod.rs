@@ -165,8 +165,18 @@ impl Config {
         if self.degree_inputs {
             tables.push(log_degrees(gpu, graph));
         }
+        if let Some([near, _]) = graph.smoothed_content() {
+            tables.push(content_input(gpu, near, graph.nodes()));
+        }
         (tables, update_hops)
     }
+}
+
+/// The rows have length one. Scaled, their values are about as large as those of a whitened table.
+fn content_input(gpu: &Gpu, rows: &[f32], nodes: usize) -> Table {
+    let dim = rows.len() / nodes;
+    let scale = (dim as f32 / 2.0).sqrt();
+    Table::upload(gpu, dim, &rows.iter().map(|value| scale * value).collect::<Vec<_>>())
 }
 
 /// Each node's log out-degree and log in-degree, standardised over the graph.
