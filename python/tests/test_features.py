@@ -47,6 +47,20 @@ def test_a_frame_its_csv_and_its_parquet_give_the_same_model(named):
         model.update()
 
 
+def test_lists_are_tags_or_vectors_and_a_matrix_needs_every_row(numbered):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"id": range(300)})
+    table["tags"] = [list(rng.choice(list("abcdef"), 2)) for _ in range(300)]
+    table["text"] = list(rng.integers(-8, 8, (300, 20)) / 4)
+    table.to_parquet("nodes.parquet")
+    short = QUICK | dict(epochs=1, final_epochs=0, rerank=False, progress=False)
+    model = xgcn_gpu.train(numbered, features=table, **short)
+    other = xgcn_gpu.train(numbered, features="nodes.parquet", **short)
+    assert np.array_equal(model.embeddings, other.embeddings)
+    with pytest.raises(ValueError, match="row i of a matrix"):
+        model.update(features=np.ones((5, 20)))
+
+
 def test_a_wide_sparse_matrix_adds_its_nodes(numbered):
     rng = np.random.default_rng(0)
     words = (np.arange(320).repeat(20), 3000 * rng.integers(500, size=320 * 20))

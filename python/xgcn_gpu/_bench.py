@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 
 from . import _native, _work
-from ._input import feature_sources, StrPath
+from ._input import StrPath, feature_sources
 from ._settings import given_settings
 from ._training import data_of
 

@@ -5,7 +5,16 @@ from functools import partial
 from typing import Any
 
 from . import _native, _work
-from ._input import FeatureSources, feature_sources, Reading, Source, StrPath, Table, features_source, source
+from ._input import (
+    FeatureSources,
+    Reading,
+    Source,
+    StrPath,
+    Table,
+    feature_sources,
+    features_source,
+    source,
+)
 from ._model import Model
 from ._settings import given_settings
 
@@ -20,7 +29,9 @@ class Data:
     reading: Reading
 
 
-def data_of(edges: Any, valid: Any, test: Any, init: Any, features: FeatureSources, settings: dict[str, Any]) -> Data:
+def data_of(
+    edges: Any, valid: Any, test: Any, init: Any, features: FeatureSources, settings: dict[str, Any]
+) -> Data:
     """Takes the keys that say how to read out of `settings`."""
     reading = Reading.take(settings)
 

@@ -41,7 +41,7 @@ pub use numbering::{Numbered, SortedEdges};
 pub use pagerank::{PageRank, Push};
 pub use per_thread::PerThread;
 pub use raw_edges::{Key, RawEdges};
-pub use schema::{Component, Rule, Schema};
+pub use schema::{Component, Notation, Rule, Schema};
 pub use shared::{Shared, SharedNeighbours};
 pub use skipped::Skipped;
 pub use sparse_rows::{SparseRows, best_first, strongest};

@@ -12,7 +12,7 @@ pub struct Schema {
 #[serde(rename_all = "kebab-case")]
 pub enum Rule {
     /// A value is shared between the two knots around it, so that close values are alike at any scale.
-    Number { column: String, knots: Vec<f64> },
+    Number { column: String, notation: Notation, knots: Vec<f64> },
     /// Categories, or with a separator, tags. The values are sorted, and the rarer ones weigh more.
     Labels { column: String, separator: Option<char>, values: Vec<String>, weights: Vec<f32> },
     /// Many columns of numbers together, such as word counts or the vector of a text.
@@ -24,6 +24,14 @@ pub enum Rule {
         /// Those that are used, by rising place.
         components: Vec<Component>,
     },
+}
+
+/// How a column writes its numbers and dates.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Notation {
+    pub day_first: bool,
+    /// Otherwise a comma marks thousands.
+    pub decimal_comma: bool,
 }
 
 /// A value becomes `(value - centre) * scale`.
@@ -41,6 +49,16 @@ impl Rule {
             Self::Number { knots, .. } => knots.len(),
             Self::Labels { values, .. } => values.len(),
             Self::Vector { components, .. } => components.len(),
+        }
+    }
+
+    /// The names of the columns that it reads.
+    pub fn columns(&self) -> &[String] {
+        match self {
+            Self::Number { column, .. } | Self::Labels { column, .. } => {
+                std::slice::from_ref(column)
+            }
+            Self::Vector { names, .. } => names,
         }
     }
 

@@ -1,7 +1,7 @@
 //! Reading the features of nodes, for a training or for a run that has some already.
 
 use super::Runner;
-use crate::graph::{Content, Encoder, Graph, Ids, Kind, Rule, Side, SparseRows};
+use crate::graph::{Content, Encoder, Graph, Ids, Kind, Side, SparseRows};
 use crate::io::{Features, Origin};
 use crate::message::{Argument, message};
 use crate::run::{Run, checksum_of_rows};
@@ -39,12 +39,7 @@ impl FeatureInputs {
             let cause = format!("the graph is {kind}, so it has one set of nodes; pass ");
             return Err(Error::Usage(message![cause, Argument::named("features")]));
         }
-        let rules = encoders.iter().flat_map(|encoder| &encoder.schema.rules);
-        let text_columns = rules.filter_map(|rule| match rule {
-            Rule::Labels { column, .. } => Some(column.as_str()),
-            _ => None,
-        });
-        let text_columns: Vec<_> = text_columns.collect();
+        let schemas: Vec<_> = encoders.iter().map(|encoder| &encoder.schema).collect();
         let given = [
             (self.nodes, None),
             (self.sources, Some(Side::Source)),
@@ -53,13 +48,14 @@ impl FeatureInputs {
         let mut tables = Vec::new();
         for (origin, mut side) in given {
             let Some(origin) = origin else { continue };
-            let features = Features::read_table(origin, ids, &text_columns)?;
+            let mut features = Features::read_table(origin, ids, &schemas)?;
             if is_bipartite && side.is_none() {
                 side = match (features.side_by_name(ids), encoders) {
                     (None, [only]) => only.side,
                     _ => Some(features.side_in(ids)?),
                 };
             }
+            features.spell_ids_like(ids, side.unwrap_or(Side::Target));
             tables.push(Described { side, features });
         }
         tables.sort_by_key(|table| table.side == Some(Side::Target));
@@ -181,12 +177,14 @@ impl Runner {
                 );
                 return Err(Error::file(name, cause));
             };
-            let rows = table.features.encode(&encoders[encoder].schema)?;
-            if let blank @ 1.. = rows.pattern.degrees().filter(|&entries| entries == 0).count() {
-                self.warn(format!(
-                    "{}: {blank} rows hold nothing that the run knows",
-                    name.display()
-                ));
+            // A matrix of only the new rows would be taken for those of the first nodes.
+            if table.features.lacks_ids() {
+                table.features.check_coverage(&old.ids, table.side(), drop)?;
+            }
+            let schema = &encoders[encoder].schema;
+            let rows = table.features.encode(schema)?;
+            for warning in table.features.unread_cells(schema)? {
+                self.warn(format!("{}: {warning}", name.display()));
             }
             content.describe(encoder, &table.nodes(&ids), &rows);
         }

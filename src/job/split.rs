@@ -194,7 +194,16 @@ impl Runner {
                 let (usual_valid, usual_test) = graph::default_hold_out(graph.edges());
                 let valid = job.valid.unwrap_or(usual_valid);
                 let test = job.test.unwrap_or(usual_test);
-                if job.any_edge && valid.saturating_add(test) < graph.edges() {
+                if valid.saturating_add(test) >= graph.edges() && job.any_edge {
+                    let cause = format!("the graph has only {} edges; lower ", graph.edges());
+                    return Err(Error::Data(message![
+                        cause,
+                        Argument::named("valid"),
+                        " or ",
+                        Argument::named("test")
+                    ]));
+                }
+                if job.any_edge {
                     graph::split_any_edges(&graph, valid, test, job.seed)
                 } else {
                     held_out(&graph, valid, test, job.seed)?

@@ -62,7 +62,7 @@ impl Forecast {
     }
 
     /// Whether the targets that it ranks first got a good share of the links after past moments.
-    pub(crate) fn reaches_many(&self) -> bool {
+    pub(super) fn reaches_many(&self) -> bool {
         self.reach >= LEAST_REACH
     }
 

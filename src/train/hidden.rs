@@ -1,5 +1,7 @@
 //! The links that the second stage learns from, and that the embeddings must not have seen by then.
 
+use hashbrown::HashSet;
+
 use crate::graph::{self, Chronology, FEW_SOURCES, Graph, HeldOut, Pair};
 use crate::models::Recipe;
 use crate::rerank::FeatureSet;
@@ -8,11 +10,12 @@ use crate::rerank::FeatureSet;
 const LINKS_PER_HIDDEN: usize = 10;
 /// With features, at least one hidden link in this many is of a node that is left with none, like a new one.
 const HIDDEN_PER_NEWCOMER_LINK: usize = 10;
-/// With times, the shares of the links that were still to come at each moment. They reach far back,
-/// since the same few targets are busy at moments that lie close together.
-const MOMENTS: [f64; 8] = [0.5, 0.43, 0.37, 0.3, 0.24, 0.17, 0.1, 0.04];
-/// Where activity foretells little, the embeddings matter more, and are left more links.
-const LATE_MOMENTS: [f64; 4] = [0.25, 0.16, 0.1, 0.04];
+/// With times, the shares of the links that were still to come at each moment.
+const MOMENTS: [f64; 4] = [0.25, 0.16, 0.1, 0.04];
+/// If those are followed by links to few targets, the network would learn these targets by heart. The
+/// moments then reach further back, although that leaves the embeddings fewer links.
+const MORE_MOMENTS: [f64; 8] = [0.5, 0.43, 0.37, 0.3, 0.24, 0.17, 0.1, 0.04];
+const FEW_TARGETS: usize = 300;
 /// A lesson asks for this share of the links: those that came next.
 const HORIZON: f64 = 0.1;
 /// The most of a source's last links that are hidden.
@@ -87,18 +90,14 @@ impl Hidden {
     }
 
     fn by_time(train: &Graph, most_last_links: usize, most_examples: usize, seed: u32) -> Self {
-        let set = FeatureSet::fitted_to(train);
-        let moments = if set.forecast.is_some_and(|forecast| forecast.reaches_many()) {
-            &MOMENTS[..]
-        } else {
-            &LATE_MOMENTS
-        };
+        let chronology = Chronology::of(train, seed);
+        let moments = moments(train, &chronology);
         let to_come: Vec<_> =
             moments.iter().map(|share| (share * train.edges() as f64) as usize).collect();
         let horizon = (HORIZON * train.edges() as f64) as usize;
         let after_first = to_come[0];
         let after_last = to_come[moments.len() - 1];
-        let newest: Vec<_> = Chronology::of(train, seed).links().take(after_first).collect();
+        let newest: Vec<_> = chronology.links().take(after_first).collect();
         let mut visible = train.without(&newest);
 
         let mut lessons = Vec::new();
@@ -132,8 +131,21 @@ impl Hidden {
             lessons[0].shown.extend(links);
             lessons.insert(0, lesson);
         }
-        Self { set, visible, lessons, never_shown: newest[..after_last].to_vec() }
+        Self {
+            set: FeatureSet::fitted_to(train),
+            visible,
+            lessons,
+            never_shown: newest[..after_last].to_vec(),
+        }
     }
+}
+
+fn moments(train: &Graph, chronology: &Chronology) -> &'static [f64] {
+    let count = (MOMENTS[0] * train.edges() as f64) as usize;
+    let newest: Vec<_> = chronology.links().take(count).collect();
+    let followed = train.without(&newest).between_known_nodes(&[], &newest);
+    let targets: HashSet<_> = followed.iter().map(|&[_, target]| target).collect();
+    if targets.len() < FEW_TARGETS { &MORE_MOMENTS } else { &MOMENTS }
 }
 
 /// Seen from its other end, an undirected link is one more example.

@@ -2,6 +2,7 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod features;
 mod future;
 #[cfg(target_os = "linux")]
 mod gpu_kernels;

@@ -24,4 +24,5 @@ pub(super) use dates::{day_comes_first, is_date, seconds};
 pub use list::EdgeList;
 pub use options::{Format, ReadOptions};
 pub use pairs::{PairList, read_held_out};
+pub(super) use spelling::speller;
 pub use summary::{ReadSummary, describe_columns};

@@ -1,5 +1,7 @@
 //! Among ids that are numbers, `1.0` is `1`, and `NULL` is no id. Among text, each is as written.
 
+use std::borrow::Cow;
+
 use hashbrown::HashMap;
 
 use super::collector::Rows;
@@ -130,4 +132,17 @@ fn respelled(
         Style::Plain => edges.key(&plain),
         Style::Float => edges.key(&format!("{plain}.0")),
     }))
+}
+
+/// What writes a whole number as the ids of one side of a graph do. Any other id stays as it is.
+pub fn speller(known: &Ids, side: Side) -> impl Fn(Cow<str>) -> Cow<str> {
+    let style = known_style(known, side);
+    move |id| {
+        let plain = id.strip_suffix(".0").unwrap_or(&id);
+        match style.filter(|_| is_integer(plain) && known.find(side, &id).is_none()) {
+            Some(Style::Plain) => plain.to_owned().into(),
+            Some(Style::Float) => format!("{plain}.0").into(),
+            None => id,
+        }
+    }
 }

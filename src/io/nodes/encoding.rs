@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::cells::{labels_in, quantities};
 use super::features::{Features, TextColumn};
-use crate::graph::{Component, NodeScores, Rule, Schema, SparseRows};
+use crate::graph::{Component, NodeScores, Notation, Rule, Schema, SparseRows};
 use crate::io::value::excerpt;
 use crate::{Error, Result};
 
@@ -38,10 +38,30 @@ impl Features {
         Ok(SparseRows::from_rows(schema.width(), rows))
     }
 
+    /// A sentence for each column with cells that hold something, but nothing that the schema knows.
+    pub(crate) fn unread_cells(&self, schema: &Schema) -> Result<Vec<String>> {
+        let mut sentences = Vec::new();
+        for rule in &schema.rules {
+            let Some(column) = rule.columns().first().and_then(|name| self.text_named(name)) else {
+                continue;
+            };
+            let block = self.block(rule)?;
+            let cells = column.cells.iter().enumerate();
+            let mut unread = cells.filter(|&(row, cell)| !cell.is_empty() && block(row).is_empty());
+            if let Some((_, example)) = unread.next() {
+                sentences.push(format!(
+                    "{} cells of `{}`, such as `{}`, hold nothing that the run knows, and count as blank",
+                    1 + unread.count(), excerpt(&column.name), excerpt(example)
+                ));
+            }
+        }
+        Ok(sentences)
+    }
+
     fn block<'a>(&'a self, rule: &'a Rule) -> Result<Block<'a>> {
         Ok(match rule {
-            Rule::Number { column, knots } => {
-                let values = self.numbers_named(column)?;
+            Rule::Number { column, notation, knots } => {
+                let values = self.numbers_named(column, *notation)?;
                 Box::new(move |row| between_knots(values[row], knots))
             }
             Rule::Labels { column, separator, values, weights } => {
@@ -106,19 +126,20 @@ impl Features {
         self.texts.iter().find(|column| column.name == name)
     }
 
-    fn numbers_named(&self, name: &str) -> Result<Vec<f64>> {
+    fn numbers_named(&self, name: &str, notation: Notation) -> Result<Vec<f64>> {
         if let Some(column) = self.text_named(name) {
-            return Ok(quantities(&column.cells));
+            return Ok(quantities(&column.cells, notation));
         }
         let place = (0..self.width()).find(|&place| self.number_name(place) == name);
         place.map(|place| self.numbers_at(place)).ok_or_else(|| self.lacks(name))
     }
 
     fn lacks(&self, column: &str) -> Error {
-        let cause = format!(
-            "has no column `{}` like the one that the run was trained with",
-            excerpt(column)
-        );
+        let shown = excerpt(column);
+        let cause = match self.text_named(column) {
+            Some(_) => format!("`{shown}` holds text, and the run takes only numbers there"),
+            None => format!("has no column `{shown}`, which the run was trained with"),
+        };
         Error::file(&self.name, cause)
     }
 }

@@ -3,12 +3,16 @@
 use core::fmt::NumBuffer;
 use std::path::{Path, PathBuf};
 
+use hashbrown::HashSet;
+
+use super::cells::numbers_in;
 use super::file::NodeFile;
 use super::table::{self, Cells};
 use crate::error::AtPath;
-use crate::graph::{Ids, SparseRows};
+use crate::graph::{Ids, Schema, SparseRows};
 use crate::io::matrix::ValueReader;
 use crate::io::origin::Origin;
+use crate::io::value::excerpt;
 use crate::{Error, Result};
 
 /// A row of numbers for each node. Zeros take no memory.
@@ -34,6 +38,21 @@ pub(super) struct TextColumn {
     pub cells: Vec<String>,
 }
 
+impl TextColumn {
+    /// Their length and the vectors, if each cell is blank or a list of that many numbers. Lists of
+    /// only whole numbers are tags.
+    fn vectors(&self) -> Option<(usize, Vec<Option<Vec<f32>>>)> {
+        let vector =
+            |cell: &String| if cell.is_empty() { Some(None) } else { numbers_in(cell).map(Some) };
+        let vectors: Vec<_> = self.cells.iter().map(vector).collect::<Option<_>>()?;
+        let filled = || vectors.iter().flatten();
+        let length = filled().next()?.len();
+        let are_alike = filled().all(|vector| vector.len() == length);
+        let has_fractions = filled().flatten().any(|value| value.fract() != 0.0);
+        (are_alike && has_fractions).then_some((length, vectors))
+    }
+}
+
 impl Features {
     /// Reads SciPy .npz or NumPy .npy, with any ids in `FILE.ids.txt`; or text, Parquet or a
     /// [`Frame`](crate::Frame) with a column of ids.
@@ -50,8 +69,14 @@ impl Features {
     }
 
     /// Like [`read`](Self::read), where cells may hold text or be blank too.
-    pub(crate) fn read_table(origin: Origin, nodes: &Ids, text_columns: &[&str]) -> Result<Self> {
-        let features = Self::open(origin, Cells::Any { nodes, text_columns })?;
+    /// `schemas` are those of a trained run that the rows are for.
+    pub(crate) fn read_table(origin: Origin, nodes: &Ids, schemas: &[&Schema]) -> Result<Self> {
+        let mut features = Self::open(origin, Cells::Any { nodes, schemas })?;
+        features.spread_vectors();
+        if let Some(name) = features.repeated_name() {
+            let cause = format!("has two columns named `{}`; rename one", excerpt(name));
+            return Err(Error::file(&features.name, cause));
+        }
         if features.matrix.values.iter().any(|value| value.is_infinite()) {
             return Err(Error::file(
                 &features.name,
@@ -59,6 +84,30 @@ impl Features {
             ));
         }
         Ok(features)
+    }
+
+    fn repeated_name(&self) -> Option<&String> {
+        let mut seen = HashSet::new();
+        let mut names = self.names.iter().chain(self.texts.iter().map(|column| &column.name));
+        names.find(|&name| !seen.insert(name))
+    }
+
+    /// Turns each column that has a vector in its cells into columns of numbers.
+    fn spread_vectors(&mut self) {
+        for column in std::mem::take(&mut self.texts) {
+            let Some((length, vectors)) = column.vectors() else {
+                self.texts.push(column);
+                continue;
+            };
+            let first = self.width();
+            self.names.extend((0..length).map(|place| format!("{}[{place}]", column.name)));
+            let rows = vectors.into_iter().enumerate().map(|(row, vector)| {
+                let values = vector.unwrap_or_else(|| vec![f32::NAN; length]);
+                let added = (first as u32..).zip(values).filter(|&(_, value)| value != 0.0);
+                self.matrix.row(row).chain(added)
+            });
+            self.matrix = SparseRows::from_rows(first + length, rows);
+        }
     }
 
     fn open(origin: Origin, cells: Cells) -> Result<Self> {

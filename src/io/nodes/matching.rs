@@ -2,17 +2,22 @@
 
 use super::features::Features;
 use crate::graph::{Ids, Side};
+use crate::io::edges::speller;
 use crate::io::header::{Name, Role};
 use crate::message::{Argument, message};
 use crate::{Error, Result};
 
 const SIDES: [Side; 2] = [Side::Source, Side::Target];
+/// With fewer matches than one in this many rows, the wrong column has been taken for the ids.
+const ROWS_PER_CHANCE_MATCH: usize = 50;
 
 impl Features {
     /// The side of a bipartite graph that it describes, by the name of its ids or else by the ids.
     pub(crate) fn side_in(&self, nodes: &Ids) -> Result<Side> {
-        let matches =
-            SIDES.map(|side| self.ids().filter(|id| nodes.find(side, id).is_some()).count());
+        let matches = SIDES.map(|side| {
+            let spelled = self.ids().map(speller(nodes, side));
+            spelled.filter(|id| nodes.find(side, id).is_some()).count()
+        });
         match (self.side_by_name(nodes), matches) {
             (Some(side), _) => Ok(side),
             (None, [0, _]) => Ok(Side::Target),
@@ -38,6 +43,19 @@ impl Features {
             [false, true] => Some(Side::Target),
             _ => None,
         }
+    }
+
+    /// Makes `5.0` the node `5`, or the other way round, as the side's own ids are written.
+    pub(crate) fn spell_ids_like(&mut self, nodes: &Ids, side: Side) {
+        let spelled = speller(nodes, side);
+        for id in self.ids.iter_mut().flatten() {
+            *id = spelled(std::mem::take(id).into()).into_owned();
+        }
+    }
+
+    /// Whether its rows are known only by their places.
+    pub(crate) fn lacks_ids(&self) -> bool {
+        self.ids.is_none()
     }
 
     /// Its ids, as those of a graph like `nodes`. Fails if one has two rows.
@@ -67,6 +85,10 @@ impl Features {
         let lacking: Vec<_> = all.clone().filter(|&node| !has_row[node]).collect();
         let Some(&first) = lacking.first() else { return Ok(()) };
         let missing = self.missing(lacking.len(), all.len(), nodes.name(first as u32))?;
+        let matches = all.len() - lacking.len();
+        if matches * ROWS_PER_CHANCE_MATCH < self.rows().min(all.len()) {
+            return Err(Error::file(&self.name, format!("{missing}; name its column of ids `id`")));
+        }
         warn(format!("{}: {missing}; they are known by their links alone", self.name.display()));
         Ok(())
     }

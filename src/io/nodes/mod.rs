@@ -8,6 +8,8 @@ mod ids;
 mod labels;
 mod matching;
 mod table;
+#[cfg(test)]
+mod tests;
 mod understanding;
 
 pub use features::Features;

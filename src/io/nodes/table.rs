@@ -6,10 +6,10 @@ use std::path::Path;
 use super::cells::{is_blank, plain_value};
 use super::features::{Features, TextColumn};
 use super::file::each_row;
-use crate::graph::{Ids, Pair, SparseRows};
+use crate::graph::{Ids, Pair, Rule, Schema, SparseRows};
 use crate::io::frame::{Column, Frame};
 use crate::io::header::{Header, Name};
-use crate::io::value::excerpt;
+use crate::io::value::{excerpt, has_digit};
 use crate::{Error, Result};
 
 /// What a table's cells may hold.
@@ -20,24 +20,65 @@ pub enum Cells<'a> {
     Any {
         /// The graph's nodes, which help to find the header and the column of ids.
         nodes: &'a Ids,
-        /// These columns are text, whatever they look like.
-        text_columns: &'a [&'a str],
+        /// Those of a trained run that the rows are for.
+        schemas: &'a [&'a Schema],
     },
 }
 
-impl Cells<'_> {
+impl<'a> Cells<'a> {
+    fn known_rules(self) -> impl Iterator<Item = &'a Rule> {
+        let schemas = if let Self::Any { schemas, .. } = self { schemas } else { &[] };
+        schemas.iter().flat_map(|schema| &schema.rules)
+    }
+
+    fn is_known(self, name: &str) -> bool {
+        self.known_rules().flat_map(Rule::columns).any(|column| column == name)
+    }
+
     /// Whether the column holds names even if they are numbers, as `zip_code` does.
     fn holds_codes(self, name: &str) -> bool {
-        let Self::Any { text_columns, .. } = self else { return false };
-        text_columns.contains(&name) || Name::new(name).is_code()
+        let has_labels =
+            |rule: &Rule| matches!(rule, Rule::Labels { column, .. } if column == name);
+        matches!(self, Self::Any { .. })
+            && (self.known_rules().any(has_labels) || Name::new(name).is_code())
+    }
+
+    /// Whether a cell beside an index without a name is an id.
+    fn is_text_id(self, cell: &str) -> bool {
+        let is_text = plain_value(cell).is_none();
+        match self {
+            Self::Numbers => is_text,
+            Self::Any { nodes, .. } => is_text && nodes.find_either(cell).is_some(),
+        }
+    }
+
+    fn is_header(self, row: &[String]) -> bool {
+        let [first, others @ ..] = row else { return false };
+        let is_text = |cell: &String| plain_value(cell).is_none();
+        if first.is_empty() || Header::new(&[first]).id_column().is_some() {
+            return true;
+        }
+        let Self::Any { nodes, schemas } = self else { return others.iter().any(is_text) };
+        if row.iter().any(|cell| cell == "id" || self.is_known(cell)) {
+            return true;
+        }
+        if !is_text(first) || nodes.find_either(first).is_some() {
+            return false;
+        }
+        // A data frame numbers the columns that have no names.
+        let are_numbered = others.len() > 1
+            && others.iter().zip(0..).all(|(cell, place)| cell.parse() == Ok(place));
+        let are_names = schemas.is_empty() && others.iter().all(is_text);
+        are_numbered || are_names || Name::new(first).is_usual && !has_digit(first)
     }
 
     /// The column of ids, and those of features. A row number and an export's `side` are none. Nor
     /// is a `label` among numbers, which would give the answers of a classification away.
-    fn columns(self, names: &[String], second_is_text: bool) -> (usize, Vec<usize>) {
+    fn columns(self, names: &[String], second_has_ids: bool) -> (usize, Vec<usize>) {
         let header = Header::new(names);
         let has_index = names.first().is_some_and(String::is_empty);
-        let after_an_index = has_index && (second_is_text || header.names_nodes(1));
+        let after_an_index =
+            has_index && (second_has_ids || header.names_nodes(1) && !self.is_known(&names[1]));
         let mut id = header.id_column().unwrap_or(after_an_index.into());
         let mut label = header.position("label");
         if let Self::Any { nodes, .. } = self {
@@ -58,7 +99,7 @@ impl Cells<'_> {
 }
 
 /// An index without a name may only number the rows, beside a first column of distinct integers.
-fn checked(features: Features) -> Result<Features> {
+fn checked(features: Features, cells: Cells) -> Result<Features> {
     let rows = features.rows();
     let mut seen = HashSet::new();
     let first = |row| {
@@ -69,7 +110,8 @@ fn checked(features: Features) -> Result<Features> {
     let could_be_id =
         |value: f32| value.fract() == 0.0 && (value.abs() > 16e6 || seen.insert(value.to_bits()));
     let has_index = features.id_name.as_deref() == Some("");
-    if has_index && rows > 2 && (0..rows).map(first).all(could_be_id) {
+    let is_a_feature = features.names.first().is_some_and(|name| cells.is_known(name));
+    if has_index && !is_a_feature && rows > 2 && (0..rows).map(first).all(could_be_id) {
         let cause = "the ids could be its index or its first column; name the right one `id`";
         return Err(Error::file(&features.name, cause));
     }
@@ -78,7 +120,12 @@ fn checked(features: Features) -> Result<Features> {
 
 pub fn of_frame(frame: &Frame, cells: Cells) -> Result<Features> {
     let header = frame.header();
-    let (id, columns) = cells.columns(header, header.len() > 1 && frame.column(1)?.is_text());
+    let second = (header.len() > 1).then(|| frame.column(1)).transpose()?;
+    let second = second.filter(|column| column.is_text() && column.rows() > 0);
+    let second_has_ids = second.is_some_and(|column| {
+        matches!(cells, Cells::Numbers) || cells.is_text_id(&column.value(0).to_text())
+    });
+    let (id, columns) = cells.columns(header, second_has_ids);
     let ids = frame.ids(id)?;
     let mut entries = Vec::<(Pair, f32)>::new();
     let mut names = Vec::new();
@@ -101,14 +148,10 @@ pub fn of_frame(frame: &Frame, cells: Cells) -> Result<Features> {
     }
     let matrix = SparseRows::from_entries([ids.len(), names.len()], &entries);
     let id_name = Some(header[id].clone());
-    checked(Features {
-        name: frame.name.clone().into(),
-        id_name,
-        ids: Some(ids),
-        names,
-        matrix,
-        texts,
-    })
+    checked(
+        Features { name: frame.name.clone().into(), id_name, ids: Some(ids), names, matrix, texts },
+        cells,
+    )
 }
 
 fn unless_blank(cell: &str) -> String {
@@ -138,16 +181,10 @@ impl Shape {
         let is_text = |field: &String| plain_value(field).is_none();
         let is_word2vec =
             matches!(first, [rows, dim] if !is_text(rows) && dim.parse() == Ok(second.len() - 1));
-        let names_ids = |id: &String| id.is_empty() || Header::new(&[id]).id_column().is_some();
-        let is_a_node = |id: &String| match cells {
-            Cells::Any { nodes, .. } => !is_text(id) || nodes.find_either(id).is_some(),
-            Cells::Numbers => false,
-        };
-        let has_header = first
-            .first()
-            .is_some_and(|id| names_ids(id) || first.iter().skip(1).any(is_text) && !is_a_node(id));
+        let has_header = cells.is_header(first);
         if has_header {
-            let (id, columns) = cells.columns(first, second.get(1).is_some_and(is_text));
+            let (id, columns) =
+                cells.columns(first, second.get(1).is_some_and(|cell| cells.is_text_id(cell)));
             return Self { names: first.to_vec(), has_header, skips_first_row: true, id, columns };
         }
         let mut width = if is_word2vec { second.len() } else { first.len() };
@@ -236,12 +273,15 @@ pub fn of_text(text: &[u8], path: &Path, cells: Cells) -> Result<Features> {
     })?;
     let is_matrix = !shape.has_header && texts.is_empty();
     let named = if is_matrix { &[][..] } else { &numbers };
-    checked(Features {
-        name: path.to_owned(),
-        id_name: shape.has_header.then(|| shape.names[shape.id].clone()),
-        names: named.iter().map(|&at| shape.names[at].clone()).collect(),
-        matrix: SparseRows::from_entries([ids.len(), numbers.len()], &entries),
-        ids: Some(ids),
-        texts,
-    })
+    checked(
+        Features {
+            name: path.to_owned(),
+            id_name: shape.has_header.then(|| shape.names[shape.id].clone()),
+            names: named.iter().map(|&at| shape.names[at].clone()).collect(),
+            matrix: SparseRows::from_entries([ids.len(), numbers.len()], &entries),
+            ids: Some(ids),
+            texts,
+        },
+        cells,
+    )
 }

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use hashbrown::HashMap;
 
-use super::cells::{labels_in, quantities};
+use super::cells::{labels_in, notation_of, quantities};
 use super::features::{Features, TextColumn};
-use crate::graph::{Component, Rule, Schema, strongest};
+use crate::graph::{Component, Notation, Rule, Schema, strongest};
 use crate::io::value::excerpt;
 use crate::{Error, Result};
 
@@ -33,7 +33,10 @@ impl Features {
         } else {
             for place in 0..self.width() {
                 let name = self.number_name(place);
-                outcomes.push((quoted(&name), number_rule(&name, self.numbers_at(place))));
+                outcomes.push((
+                    quoted(&name),
+                    number_rule(&name, Notation::default(), self.numbers_at(place)),
+                ));
             }
         }
         outcomes.extend(self.texts.iter().map(|column| (quoted(&column.name), text_rule(column))));
@@ -44,10 +47,13 @@ impl Features {
         });
         let phrases: Vec<_> = phrases.collect();
         let rules: Vec<_> = outcomes.into_iter().filter_map(|(_, outcome)| outcome.ok()).collect();
+        if phrases.is_empty() {
+            return Err(Error::file(&self.name, "has only one column, and so no features"));
+        }
         if rules.is_empty() {
             let cause =
                 format!("has no numbers, categories or tags to use. {}", phrases.join("; "));
-            return Err(Error::file(&self.name, cause.trim_end().to_owned()));
+            return Err(Error::file(&self.name, cause));
         }
         Ok((Schema { rules }, phrases))
     }
@@ -121,7 +127,7 @@ fn describe(rule: &Rule) -> String {
 }
 
 /// The knots are quantiles, or all the values if there are few.
-fn number_rule(name: &str, mut values: Vec<f64>) -> Result<Rule, Unfit> {
+fn number_rule(name: &str, notation: Notation, mut values: Vec<f64>) -> Result<Rule, Unfit> {
     values.retain(|value| value.is_finite());
     values.sort_by(f64::total_cmp);
     let mut knots = values.clone();
@@ -133,16 +139,18 @@ fn number_rule(name: &str, mut values: Vec<f64>) -> Result<Rule, Unfit> {
     if knots.len() < 2 {
         return Err(CONSTANT);
     }
-    Ok(Rule::Number { column: name.to_owned(), knots })
+    Ok(Rule::Number { column: name.to_owned(), notation, knots })
 }
 
 fn text_rule(column: &TextColumn) -> Result<Rule, Unfit> {
     let filled = column.cells.iter().filter(|cell| !cell.is_empty()).count();
     if !column.holds_codes {
-        let values = quantities(&column.cells);
+        let notation =
+            notation_of(&column.cells).ok_or("its days and months cannot be told apart")?;
+        let values = quantities(&column.cells, notation);
         let numbers = values.iter().filter(|value| value.is_finite()).count();
         if numbers as f64 >= LEAST_SHARE_OF_NUMBERS * filled as f64 {
-            return number_rule(&column.name, values);
+            return number_rule(&column.name, notation, values);
         }
     }
     let is_common = |separator: &char| {

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{ChunkReader, FileReader, SerializedFileReader};
+use parquet::record::Field;
+use parquet::schema::types::Type;
 
 use super::column::{BATCH_ROWS, Column as StoredColumn, damaged};
 use crate::io::frame::{Column, Frame};
@@ -54,6 +56,13 @@ pub fn as_frame(bytes: bytes::Bytes, path: &Path) -> Result<Frame> {
 }
 
 fn whole_column(file: &impl FileReader, name: &str) -> Result<Column, String> {
+    let schema = file.metadata().file_metadata().schema();
+    if let Some(field) =
+        schema.get_fields().iter().find(|field| field.name() == name && field.is_group())
+    {
+        let only = Type::group_type_builder(schema.name()).with_fields(vec![field.clone()]);
+        return lists_as_text(file, only.build().map_err(damaged)?);
+    }
     let mut batches = Vec::new();
     for group in 0..file.num_row_groups() {
         let mut column = StoredColumn::open(&*file.get_row_group(group).map_err(damaged)?, name)?;
@@ -93,4 +102,15 @@ fn whole_column(file: &impl FileReader, name: &str) -> Result<Column, String> {
     }
     let texts: Vec<_> = values().map(Value::to_text).collect();
     Ok(Column::Texts { codes: (0..texts.len() as i64).collect(), texts, integers: are_integers })
+}
+
+/// The one column of `projection`, which holds lists. Each is written like `["a", "b"]`.
+fn lists_as_text(file: &impl FileReader, projection: Type) -> Result<Column, String> {
+    let mut texts = Vec::new();
+    for row in file.get_row_iter(Some(projection)).map_err(damaged)? {
+        let cell = row.map_err(damaged)?.into_columns().pop();
+        let filled = cell.map(|(_, field)| field).filter(|field| *field != Field::Null);
+        texts.push(filled.map_or_default(|field| field.to_string()));
+    }
+    Ok(Column::Texts { codes: (0..texts.len() as i64).collect(), texts, integers: false })
 }
