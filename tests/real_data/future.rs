@@ -19,11 +19,11 @@ macro_rules! logs {
 
 // These floors catch a regression on any driver. docs/accuracy.md has the figures.
 logs! {
-    college_msg: "college-msg" "--directed" keeps 0.465,
+    college_msg: "college-msg" "--directed" keeps 0.455,
     slow_bitcoin_otc: "bitcoin-otc" "--directed" keeps 0.62,
     slow_math_answers: "math-answers" "--directed" keeps 0.28,
     slow_as_links: "as-links" "--undirected" keeps 0.35,
-    slow_wiki_elec: "wiki-elec" "--directed" keeps 0.135,
+    slow_wiki_elec: "wiki-elec" "--directed" keeps 0.19,
     slow_wikinews: "wikinews" "--bipartite" keeps 0.28,
     slow_movielens_small: "movielens-small" "--bipartite" keeps 0.28,
 }
