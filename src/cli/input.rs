@@ -42,7 +42,7 @@ pub struct Input {
     /// The column of edge weights, for propagation and sampling
     #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     weight_column: Option<String>,
-    /// The column of times or dates at which each link was made [default: one that plainly is]
+    /// The column of times or dates [default: one that plainly is]
     #[arg(long, value_name = "COLUMN")]
     time_column: Option<String>,
     /// Take no times from any column
@@ -104,7 +104,7 @@ impl Input {
 
 #[derive(Args)]
 pub struct FeatureFiles {
-    /// What is known about the nodes: a table of numbers, categories and tags, or a matrix
+    /// A table of numbers, categories and tags about the nodes, or a matrix
     #[arg(long, value_name = "FILE")]
     features: Option<PathBuf>,
     /// The same, for the sources of a bipartite graph

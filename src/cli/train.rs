@@ -37,7 +37,7 @@ pub struct Train {
     /// Replace an earlier run, once the new one is whole
     #[arg(long)]
     force: bool,
-    /// Go on from the checkpoint in RUN, with the same files and settings as before
+    /// Go on from the checkpoint in RUN, with the same files and settings
     #[arg(long)]
     resume: bool,
     /// Print the time spent in each kernel

@@ -18,8 +18,14 @@ const FOLDER: Contents = Contents {
         SplitJob::TEST_FILE,
         SplitJob::NEGATIVES_FILE,
     ],
-    is_own: None,
+    is_own: Some(holds_every_part),
 };
+
+/// Others name their files so too, but seldom all three. The negatives may be absent.
+fn holds_every_part(folder: &Path) -> bool {
+    let parts = [SplitJob::TRAIN_FILE, SplitJob::VALID_FILE, SplitJob::TEST_FILE];
+    parts.iter().all(|name| folder.join(name).is_file())
+}
 
 /// What [`Runner::split`] is given.
 #[non_exhaustive]

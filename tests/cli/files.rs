@@ -61,7 +61,7 @@ fn a_damaged_or_newer_run_is_refused_by_name() {
     }
     here.write(
         "run/run.json",
-        here.text("run/run.json").replace("\"format_version\": 4", "\"format_version\": 99"),
+        here.text("run/run.json").replace("\"format_version\": 5", "\"format_version\": 99"),
     );
     here.fails(1, "recommend run --all", "format version 99");
     here.fails(1, "recommend split --all", "not a run folder");
